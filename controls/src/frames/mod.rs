@@ -1,0 +1,1 @@
+//! Bugs that depend on the frame rate.

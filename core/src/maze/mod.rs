@@ -1,0 +1,1 @@
+//! A maze chase on a grid.

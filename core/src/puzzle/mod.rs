@@ -1,0 +1,1 @@
+//! Box-pushing puzzles.

@@ -1,0 +1,1 @@
+//! Layers of tiles on one grid.

@@ -1,0 +1,67 @@
+//! What every kind of check has in common.
+
+use std::sync::OnceLock;
+
+use playproof_reports::check::Evidence;
+
+use crate::game::Factory;
+use crate::suite::Suite;
+use crate::sweep::Swept;
+
+/// One named test of a suite. It builds games only through its [`Subject`], which is how a
+/// negative control can put wrong rules under any check.
+pub(crate) trait Check<I, V>: Send + Sync {
+    /// The kind of check, for tables.
+    fn kind(&self) -> &'static str;
+
+    fn run(&self, subject: &Subject<'_, I, V>) -> Finding;
+}
+
+/// The game under test, and the suite around it.
+pub(crate) struct Subject<'a, I, V> {
+    pub suite: &'a Suite<I, V>,
+    /// The name of the check being run, without the suite's.
+    pub check: &'a str,
+    pub factory: &'a Factory<I, V>,
+    /// The name of the negative control that `factory` belongs to, if it is not the real game.
+    pub control: Option<&'a str>,
+    pub shared: &'a Shared<I>,
+}
+
+/// What the checks that one process runs on one game have in common.
+pub(crate) struct Shared<I> {
+    /// The names of those checks.
+    pub selected: Vec<String>,
+    /// One sweep serves them all, so that more rules do not mean more runs.
+    pub sweep: OnceLock<Swept<I>>,
+}
+
+impl<I> Shared<I> {
+    pub fn among(selected: Vec<String>) -> Self {
+        Shared { selected, sweep: OnceLock::new() }
+    }
+}
+
+/// How a check ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Held,
+    /// The check saw the game do wrong. Only this satisfies a negative control.
+    Broke,
+    /// The check could not be carried out: the game panicked, a budget ran out, a setting is bad.
+    Undecided,
+}
+
+/// What a check found.
+pub(crate) struct Finding {
+    pub status: Status,
+    /// One line on what was covered, or the whole failure without the command that reruns it.
+    pub message: String,
+    pub evidence: Evidence,
+}
+
+impl Finding {
+    pub fn new(status: Status, message: impl Into<String>) -> Self {
+        Finding { status, message: message.into(), evidence: Evidence::default() }
+    }
+}

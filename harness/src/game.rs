@@ -1,0 +1,53 @@
+//! The trait that connects a game to the harness.
+
+use playproof_reports::script::{Start, Step};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// A game's logic, without drawing, clock or input devices.
+///
+/// It need be neither `Clone` nor `Send`: every run builds its own game on its own thread.
+pub trait Game {
+    /// Something that the player does.
+    type Input: Clone + Serialize + DeserializeOwned + Send + Sync + 'static;
+    /// What the checks look at. It is serialised only to describe a failure.
+    type View: Serialize + 'static;
+
+    /// Applies one input.
+    fn input(&mut self, input: &Self::Input);
+
+    /// Lets one frame of `seconds` pass. A turn-based game leaves this empty.
+    fn tick(&mut self, seconds: f64);
+
+    /// The game as it is now. Called after every step, so keep it cheap.
+    fn view(&mut self) -> Self::View;
+}
+
+/// The bounds of [`Game::Input`], under one name.
+pub trait Input: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
+impl<I: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Input for I {}
+
+/// The bounds of [`Game::View`], under one name.
+pub trait View: Serialize + 'static {}
+impl<V: Serialize + 'static> View for V {}
+
+/// A game of any type. Erasing the type lets a control swap in other rules under the same checks.
+pub(crate) type AnyGame<I, V> = Box<dyn Game<Input = I, View = V>>;
+
+/// Builds a fresh game.
+pub(crate) type Factory<I, V> = Box<dyn Fn(&Start) -> AnyGame<I, V> + Send + Sync>;
+
+pub(crate) fn factory<G: Game + 'static>(
+    build: impl Fn(&Start) -> G + Send + Sync + 'static,
+) -> Factory<G::Input, G::View> {
+    Box::new(move |start| Box::new(build(start)))
+}
+
+/// Plays one step and returns the view after it. Every script goes through here.
+pub(crate) fn play_step<I: Input, V: View>(game: &mut AnyGame<I, V>, step: &Step<I>) -> V {
+    match step {
+        Step::Input(input) => game.input(input),
+        Step::Frame(seconds) => game.tick(*seconds),
+    }
+    game.view()
+}

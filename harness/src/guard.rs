@@ -1,0 +1,48 @@
+//! Runs someone else's code and turns its panics into values.
+
+use std::cell::Cell;
+use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+/// A caught panic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Panic {
+    pub message: String,
+    /// `file:line`. Two panics in one place are taken for the same bug.
+    pub place: String,
+}
+
+impl fmt::Display for Panic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} (at {})", self.message, self.place)
+    }
+}
+
+thread_local! {
+    static GUARDED: Cell<bool> = const { Cell::new(false) };
+    static PLACE: Cell<Option<String>> = const { Cell::new(None) };
+}
+
+/// Runs `work`, catching a panic without printing it: shrinking repeats one hundreds of times.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |info| match GUARDED.get() {
+            true => PLACE.set(info.location().map(|at| format!("{}:{}", at.file(), at.line()))),
+            false => print(info),
+        }));
+    });
+    let was_guarded = GUARDED.replace(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    GUARDED.set(was_guarded);
+    result.map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(payload.downcast_ref::<&str>().copied());
+        Panic {
+            message: text.unwrap_or("a panic without a message").to_owned(),
+            place: PLACE.take().unwrap_or_else(|| "another thread".to_owned()),
+        }
+    })
+}

@@ -1,0 +1,1 @@
+//! Level proofs by exhaustive search.

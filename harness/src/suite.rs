@@ -1,0 +1,49 @@
+//! The builder that holds a game's checks. Each kind of check adds its methods in its own module.
+
+use playproof_reports::script::Start;
+
+use crate::check::Check;
+use crate::control::Control;
+use crate::game::{self, Factory, Game, Input, View};
+use crate::rule::Rule;
+use crate::sweep;
+
+/// A game and everything that must be true of it. Each check becomes a test named `suite::check`.
+///
+/// `I` and `V` are the game's [`Game::Input`] and [`Game::View`].
+#[must_use = "a suite does nothing until `run` is called"]
+pub struct Suite<I, V> {
+    pub(crate) name: String,
+    pub(crate) factory: Factory<I, V>,
+    pub(crate) rules: Vec<Rule<V>>,
+    pub(crate) sweep: sweep::Settings<I, V>,
+    pub(crate) checks: Vec<(String, Box<dyn Check<I, V>>)>,
+    pub(crate) controls: Vec<Control<I, V>>,
+}
+
+impl<I: Input, V: View> Suite<I, V> {
+    /// A suite whose runs each play a fresh game from `build`.
+    pub fn new<G>(name: &str, build: impl Fn(&Start) -> G + Send + Sync + 'static) -> Self
+    where
+        G: Game<Input = I, View = V> + 'static,
+    {
+        Suite {
+            name: name.to_owned(),
+            factory: game::factory(build),
+            rules: Vec::new(),
+            sweep: sweep::Settings::default(),
+            checks: Vec::new(),
+            controls: Vec::new(),
+        }
+    }
+
+    pub(crate) fn with_check(mut self, name: &str, check: impl Check<I, V> + 'static) -> Self {
+        self.checks.push((name.to_owned(), Box::new(check)));
+        self
+    }
+
+    /// The name of a check's test.
+    pub(crate) fn test_name(&self, check: &str) -> String {
+        format!("{}::{check}", self.name)
+    }
+}
