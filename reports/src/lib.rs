@@ -7,4 +7,5 @@ pub mod check;
 pub mod level;
 pub mod matrix;
 pub mod protocol;
+pub mod replay;
 pub mod script;
