@@ -71,7 +71,7 @@ pub enum Outcome {
 /// Why a run was not ok.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
-    /// In words: `never_in_a_wall broke`, `height is 142.5, but 150 at steady 60 fps`.
+    /// In words: `never_in_a_wall broke`, `height is 142.5, not 150 by design`.
     pub reason: String,
     /// The first bad frame, counted from 1. For a stall or a measurement, the frame that settled it.
     pub frame: usize,

@@ -1,0 +1,235 @@
+//! The frame schedules: which computers a matrix tries, and how long each of their frames lasts.
+
+use std::sync::Arc;
+
+use super::recording::Recording;
+use super::timeline::{SLACK_SECONDS, Timeline};
+use crate::dice::Dice;
+
+/// The rate on the author's desk: the base of the odd schedules, and what cells are compared with.
+pub(super) const DESK_FPS: f64 = 60.0;
+
+const FAST_RATES: [f64; 9] = [165.0, 200.0, 240.0, 300.0, 360.0, 480.0, 540.0, 750.0, 1000.0];
+const DROPPING_RATES: [f64; 3] = [30.0, 60.0, 144.0];
+const DROPPED_SHARE: f64 = 0.1;
+
+/// By then an `f32` of seconds has drifted, then stopped, and a `u32` of milliseconds has wrapped.
+const CLOCK_DAYS: [(&str, f64); 3] = [("1 day", 1.0), ("7 days", 7.0), ("50 days", 50.0)];
+
+/// A recorded frame this long is treated as a spike is.
+const RECORDED_HITCH_SECONDS: f64 = 0.2;
+
+/// A kind of frame schedule. Each is a row of the matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Frames {
+    /// Frames of equal length, at each of the plan's rates.
+    Steady,
+    /// The same rates, with each frame randomly longer or shorter.
+    Wobble,
+    /// Steady frames at nine rates from 165 to 1,000 fps.
+    Fast,
+    /// 30, 60 and 144 fps, where one frame in ten lasts two or three refreshes.
+    Dropped,
+    /// 60 fps with one very long frame, tried at several moments.
+    Spikes,
+    /// 60 fps with frames of no length: the first, every tenth, and every other.
+    ZeroLength,
+    /// 60 fps on a clock that is 1, 7 and 50 days old. It is played only by a game that reads
+    /// [`Start::clock_seconds`](crate::Start::clock_seconds).
+    OldClock,
+}
+
+impl Frames {
+    const ALL: [Frames; 7] = {
+        use Frames::*;
+        [Steady, Wobble, Fast, Dropped, Spikes, ZeroLength, OldClock]
+    };
+
+    fn name(self) -> &'static str {
+        match self {
+            Frames::Steady => "steady",
+            Frames::Wobble => "wobble",
+            Frames::Fast => "fast",
+            Frames::Dropped => "dropped",
+            Frames::Spikes => "spikes",
+            Frames::ZeroLength => "zero length",
+            Frames::OldClock => "old clock",
+        }
+    }
+}
+
+/// The source of one run's frame times.
+#[derive(Clone, Debug)]
+pub(super) enum Pace {
+    Steady(f64),
+    Wobble { shortest: f64, longest: f64, dice: Dice },
+    Dropped { seconds: f64, dice: Dice },
+    Spike { at: f64, seconds: f64 },
+    Zeros { every: usize, frames: usize },
+    Recorded { seconds: Arc<[f64]>, next: usize },
+}
+
+impl Pace {
+    /// The length of the frame that begins at `now`.
+    #[inline(always)]
+    pub fn next_frame(&mut self, now: f64) -> f64 {
+        match self {
+            Pace::Steady(seconds) => *seconds,
+            Pace::Wobble { shortest, longest, dice } => dice.between(*shortest..*longest),
+            Pace::Dropped { seconds, dice } => match dice.chance(DROPPED_SHARE) {
+                true => *seconds * (2 + dice.below(2)) as f64,
+                false => *seconds,
+            },
+            Pace::Spike { at, seconds } if now >= *at - SLACK_SECONDS => {
+                *at = f64::INFINITY;
+                *seconds
+            }
+            Pace::Spike { .. } => 1.0 / DESK_FPS,
+            Pace::Zeros { every, frames } => {
+                *frames += 1;
+                if (*frames - 1) % *every == 0 { 0.0 } else { 1.0 / DESK_FPS }
+            }
+            Pace::Recorded { seconds, next } => {
+                let frame = seconds[*next];
+                *next = (*next + 1) % seconds.len();
+                frame
+            }
+        }
+    }
+
+    /// The length from which a frame is a hitch, rather than this computer's usual pace.
+    pub fn hitch_seconds(&self) -> f64 {
+        match self {
+            Pace::Spike { seconds, .. } if *seconds > 1.0 / DESK_FPS => *seconds,
+            Pace::Recorded { .. } => RECORDED_HITCH_SECONDS,
+            _ => f64::INFINITY,
+        }
+    }
+}
+
+/// One cell of a row, before it is crossed with the situations.
+pub(super) struct Computer {
+    pub label: String,
+    pub fps: Option<f64>,
+    /// The usual rate, also where that is not what sets the cell apart.
+    pub mean_fps: f64,
+    pub clock_seconds: Option<f64>,
+    /// One for each run.
+    pub paces: Vec<Pace>,
+}
+
+impl Computer {
+    fn at_rate(fps: f64, paces: Vec<Pace>) -> Self {
+        let label = format!("{fps} fps");
+        Computer { label, fps: Some(fps), mean_fps: fps, clock_seconds: None, paces }
+    }
+
+    fn named(label: impl Into<String>, paces: Vec<Pace>) -> Self {
+        Computer { label: label.into(), fps: None, mean_fps: DESK_FPS, clock_seconds: None, paces }
+    }
+}
+
+/// The schedules that a plan asks for.
+pub(super) struct Schedules {
+    pub kinds: Vec<Frames>,
+    /// Slowest first.
+    pub rates: Vec<f64>,
+    pub wobble_share: f64,
+    pub seeds_per_cell: u16,
+    pub spike_seconds: Vec<f64>,
+    pub recordings: Vec<Recording>,
+}
+
+impl Default for Schedules {
+    fn default() -> Self {
+        Schedules {
+            kinds: Frames::ALL.into(),
+            rates: (10..=144).map(f64::from).collect(),
+            wobble_share: 0.2,
+            seeds_per_cell: 3,
+            spike_seconds: vec![0.25, 1.0, 5.0],
+            recordings: Vec::new(),
+        }
+    }
+}
+
+impl Schedules {
+    /// Each row's name and cells.
+    pub fn rows<I>(
+        &self,
+        timeline: &Timeline<I>,
+        has_clock: bool,
+    ) -> Result<Vec<(&'static str, Vec<Computer>)>, String> {
+        let is_played =
+            |kind: &Frames| self.kinds.contains(kind) && (has_clock || *kind != Frames::OldClock);
+        let kinds = Frames::ALL.into_iter().filter(is_played);
+        let mut rows = Vec::from_iter(kinds.map(|kind| (kind.name(), self.row(kind, timeline))));
+        if !self.recordings.is_empty() {
+            let computers = self.recordings.iter().map(|recording| recorded(recording, timeline));
+            rows.push(("recorded", computers.collect::<Result<_, _>>()?));
+        }
+        Ok(rows)
+    }
+
+    fn row<I>(&self, kind: Frames, timeline: &Timeline<I>) -> Vec<Computer> {
+        let steady = |&fps: &f64| Computer::at_rate(fps, vec![Pace::Steady(1.0 / fps)]);
+        // A cell's dice depend on its own rate alone, so that adding a rate changes no other cell.
+        let seeded = |fps: f64, pace: &dyn Fn(Dice) -> Pace| {
+            let seeds = 0..u64::from(self.seeds_per_cell);
+            Computer::at_rate(
+                fps,
+                seeds.map(|seed| pace(Dice::stream(seed, fps.to_bits()))).collect(),
+            )
+        };
+        match kind {
+            Frames::Steady => self.rates.iter().map(steady).collect(),
+            Frames::Fast => FAST_RATES.iter().map(steady).collect(),
+            Frames::Wobble => Vec::from_iter(self.rates.iter().map(|&fps| {
+                let [shortest, longest] =
+                    [-1.0, 1.0].map(|by| (1.0 + by * self.wobble_share) / fps);
+                seeded(fps, &|dice| Pace::Wobble { shortest, longest, dice })
+            })),
+            Frames::Dropped => Vec::from(
+                DROPPING_RATES
+                    .map(|fps| seeded(fps, &|dice| Pace::Dropped { seconds: 1.0 / fps, dice })),
+            ),
+            Frames::Spikes => Vec::from_iter(self.spike_seconds.iter().map(|&seconds| {
+                let moments = timeline.spike_moments().into_iter();
+                let paces = moments.map(|at| Pace::Spike { at, seconds });
+                Computer::named(format!("{seconds} s"), paces.collect())
+            })),
+            Frames::ZeroLength => Vec::from(
+                [("the first frame", usize::MAX), ("every tenth", 10), ("every other", 2)].map(
+                    |(label, every)| Computer::named(label, vec![Pace::Zeros { every, frames: 0 }]),
+                ),
+            ),
+            Frames::OldClock => Vec::from(CLOCK_DAYS.map(|(label, days)| Computer {
+                clock_seconds: Some(days * 86_400.0),
+                ..Computer::named(label, vec![Pace::Steady(1.0 / DESK_FPS)])
+            })),
+        }
+    }
+}
+
+/// A recording is usually far longer than the script, and its worst frame may be anywhere. So the
+/// script is played again and again, each run starting at the frame that the last did not finish.
+fn recorded<I>(recording: &Recording, timeline: &Timeline<I>) -> Result<Computer, String> {
+    let (label, seconds) = recording.load()?;
+    let seconds = Arc::<[f64]>::from(seconds);
+    let (mut firsts, mut played, mut total) = (vec![0], 0.0, 0.0);
+    for (index, frame) in seconds.iter().enumerate() {
+        let frame = frame.min(timeline.frame_cap_seconds);
+        if played > 0.0 && (played + frame > timeline.seconds || played >= timeline.seconds) {
+            firsts.push(index);
+            played = 0.0;
+        }
+        played += frame;
+        total += frame;
+    }
+    let paces = firsts.into_iter().map(|next| Pace::Recorded { seconds: seconds.clone(), next });
+    Ok(Computer {
+        mean_fps: seconds.len() as f64 / total,
+        ..Computer::named(label, paces.collect())
+    })
+}
