@@ -1,2 +1,61 @@
-//! The subcommand.
-fn main() {}
+//! `cargo playproof`: judges a project's mutants from one build, and reports on its checks.
+
+mod cargo;
+mod cli;
+mod config;
+mod exit;
+mod job;
+mod lab;
+mod lister;
+mod manifest;
+mod mutant;
+mod named;
+mod output;
+mod process;
+mod progress;
+mod project;
+#[allow(dead_code, reason = "woven code calls it, as a crate of its own")]
+mod runtime;
+mod scratch;
+mod shim;
+mod switch;
+mod weave;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::exit::Exit;
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    shim::play_part(&arguments).unwrap_or_else(|| run(&arguments)).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(Exit::of(&error) as u8)
+    })
+}
+
+fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
+    // Cargo passes the subcommand's name on.
+    let arguments = arguments.strip_prefix(&["playproof".into()]).unwrap_or(arguments);
+    let exit =
+        match cli::Cli::try_parse_from([OsString::from("cargo-playproof")].iter().chain(arguments))
+        {
+            Ok(cli) => {
+                std::panic::catch_unwind(|| job::run(&cli.job)).unwrap_or(Ok(Exit::Internal))?
+            }
+            Err(error) => {
+                error.print()?;
+                if error.use_stderr() { Exit::Usage } else { Exit::Clean }
+            }
+        };
+    Ok(ExitCode::from(exit as u8))
+}
+
+/// Property tests run the same cases every time.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

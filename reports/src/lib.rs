@@ -6,6 +6,10 @@
 pub mod check;
 pub mod level;
 pub mod matrix;
+pub mod mutant;
 pub mod protocol;
 pub mod replay;
+pub mod report;
 pub mod script;
+#[cfg(feature = "tables")]
+mod tables;

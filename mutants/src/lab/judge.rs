@@ -1,0 +1,174 @@
+//! Judges one woven mutant.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::Result;
+use playproof_reports::mutant::Verdict;
+
+use super::Judgement;
+use super::baseline::Baseline;
+use super::trial::{Desk, Purpose, Trial, Tried};
+use crate::mutant::Mutant;
+use crate::switch::{Site, Switch};
+
+/// The share of a program's time that may go on its tests one by one, before it is run whole.
+/// A survivor must be run whole anyway.
+const SINGLES_SHARE: f64 = 0.5;
+
+/// How each witness has fared against the mutants of each file.
+#[derive(Default)]
+pub struct Record(Mutex<HashMap<(usize, String), Tally>>);
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    tries: u32,
+    kills: u32,
+}
+
+pub struct Case<'a> {
+    pub desk: &'a Desk,
+    pub baseline: &'a Baseline,
+    pub record: &'a Record,
+    pub index: usize,
+    pub mutant: &'a Mutant,
+    pub site: Site,
+}
+
+/// A judgement, and the witness that it rests on.
+pub struct Ruling {
+    pub judgement: Judgement,
+    pub killer: Option<usize>,
+}
+
+impl Case<'_> {
+    /// `None` if only a real build can tell.
+    pub fn judge(&self) -> Result<Option<Ruling>> {
+        let (singles, wholes) = self.baseline.reaching(self.site);
+        let unharmed = Judgement {
+            is_reached: Some(!wholes.is_empty()),
+            ..Judgement::woven(Verdict::Survived)
+        };
+        if self.mutant.is_named {
+            return self.count_failures(&singles, &wholes, unharmed);
+        }
+        for witness in self.order(singles, wholes) {
+            let tried = self.try_with(witness, Purpose::Verdict { flaky: &self.baseline.flaky })?;
+            self.note(witness, &tried);
+            if self.is_in_doubt(witness, &tried)? {
+                return Ok(None);
+            }
+            if !tried.has_passed() {
+                let judgement = Judgement {
+                    verdict: tried.verdict,
+                    failed: self.failures(witness, &tried),
+                    ..unharmed
+                };
+                return Ok(Some(Ruling { judgement, killer: Some(witness) }));
+            }
+        }
+        Ok(Some(Ruling { judgement: unharmed, killer: None }))
+    }
+
+    /// The likeliest kill for the time comes first.
+    fn order(&self, mut singles: Vec<usize>, mut wholes: Vec<usize>) -> Vec<usize> {
+        let witnesses = &self.baseline.witnesses;
+        let record = self.record.0.lock().expect("no worker panics while it reads the record");
+        let time_per_kill = |&witness: &usize| {
+            let Tally { tries, kills } = record
+                .get(&(witness, self.mutant.source.path.to_string()))
+                .copied()
+                .unwrap_or_default();
+            witnesses[witness].time * (tries + 2) / (kills + 1)
+        };
+        singles.sort_by_cached_key(time_per_kill);
+        let share = |&whole: &usize| {
+            (witnesses[whole].launch, witnesses[whole].time.mul_f64(SINGLES_SHARE))
+        };
+        let mut allowance: HashMap<usize, Duration> = wholes.iter().map(share).collect();
+        singles.retain(|&single| {
+            let left = allowance.entry(witnesses[single].launch).or_default();
+            let before = std::mem::replace(left, left.saturating_sub(witnesses[single].time));
+            !before.is_zero()
+        });
+        // A program with no singles to go first takes its turn among them.
+        let alone = wholes.extract_if(.., |whole| {
+            !singles.iter().any(|&single| witnesses[single].launch == witnesses[*whole].launch)
+        });
+        let alone: Vec<_> = alone.collect();
+        singles.extend(alone);
+        singles.sort_by_cached_key(time_per_kill);
+        wholes.sort_by_cached_key(time_per_kill);
+        [singles, wholes].concat()
+    }
+
+    fn note(&self, witness: usize, tried: &Tried) {
+        let mut record = self.record.0.lock().expect("no worker panics while it writes the record");
+        let tally = record.entry((witness, self.mutant.source.path.to_string())).or_default();
+        tally.tries += 1;
+        tally.kills += u32::from(!tried.has_passed());
+    }
+
+    /// Runs every test, and goes on past failures, crashes and hangs.
+    fn count_failures(
+        &self,
+        singles: &[usize],
+        wholes: &[usize],
+        mut judgement: Judgement,
+    ) -> Result<Option<Ruling>> {
+        let witnesses = &self.baseline.witnesses;
+        let mut killer = None;
+        for &whole in wholes {
+            let mut tried = vec![(whole, self.try_with(whole, Purpose::Names)?)];
+            if matches!(tried[0].1.verdict, Verdict::Crashed | Verdict::Hung) {
+                for &single in singles
+                    .iter()
+                    .filter(|&&single| witnesses[single].launch == witnesses[whole].launch)
+                {
+                    tried.push((single, self.try_with(single, Purpose::Names)?));
+                }
+            }
+            let has_singles = tried[1..].iter().any(|(_, single)| !single.has_passed());
+            for (witness, tried) in tried.iter().filter(|(_, tried)| !tried.has_passed()) {
+                if self.is_in_doubt(*witness, tried)? {
+                    return Ok(None);
+                }
+                let failed = if has_singles && *witness == whole {
+                    tried.transcript.failed()
+                } else {
+                    self.failures(*witness, tried)
+                };
+                let failed = &failed - &self.baseline.flaky;
+                if !failed.is_empty() && judgement.verdict != Verdict::Caught {
+                    (judgement.verdict, killer) = (tried.verdict, Some(*witness));
+                }
+                judgement.failed.extend(failed);
+            }
+        }
+        Ok(Some(Ruling { judgement, killer }))
+    }
+
+    fn failures(&self, witness: usize, tried: &Tried) -> BTreeSet<String> {
+        let failed = tried.transcript.failed();
+        if failed.is_empty() { [self.baseline.name(witness)].into() } else { failed }
+    }
+
+    /// Woven frames are larger than real ones, so a crash that more stack cures proves nothing.
+    fn is_in_doubt(&self, witness: usize, tried: &Tried) -> Result<bool> {
+        Ok(tried.log.is_in_doubt
+            || (tried.verdict == Verdict::Crashed
+                && self.try_with(witness, Purpose::RoomyStack)?.has_passed()))
+    }
+
+    fn try_with(&self, witness: usize, purpose: Purpose<'_>) -> Result<Tried> {
+        let witness = &self.baseline.witnesses[witness];
+        let switch = Switch::On { site: self.site, mutant: self.index, unmutated: witness.steps };
+        self.desk.run(Trial {
+            launch: &self.baseline.launches[witness.launch],
+            test: witness.test.as_deref(),
+            switch,
+            purpose,
+        })
+    }
+}

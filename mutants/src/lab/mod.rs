@@ -1,0 +1,195 @@
+//! Gives every mutant a verdict. A shortcut may save time here, but never decides a doubt.
+
+mod baseline;
+mod judge;
+mod pace;
+mod pool;
+mod rebuild;
+mod session;
+mod transcript;
+mod trial;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use cargo_metadata::camino::Utf8Path;
+use playproof_reports::check::{CheckResult, Evidence, Outcome};
+use playproof_reports::mutant::Verdict;
+
+use crate::cargo::{Bench, Toolchain};
+use crate::exit::{Exit, usage};
+use crate::mutant::{Mutant, Source};
+use crate::progress::Progress;
+use crate::project::Project;
+use crate::runtime::SITES_MAX;
+use crate::scratch::Scratch;
+use crate::weave::Weaver;
+use session::Session;
+
+/// Signs that tests use something of which the machine has one, such as a port.
+const SHARED_RESOURCES: [&str; 5] =
+    ["Listener::bind(", "UdpSocket::bind(", "\"/tmp/", "\"127.0.0.1:", "\"localhost:"];
+
+/// A verdict, and how it was reached.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// All the tests that failed for a named mutant, and the first for a generated one.
+    pub failed: BTreeSet<String>,
+    pub is_woven: bool,
+    /// Whether any test runs the mutated code, where that is known.
+    pub is_reached: Option<bool>,
+}
+
+impl Judgement {
+    fn woven(verdict: Verdict) -> Self {
+        Judgement { verdict, failed: BTreeSet::new(), is_woven: true, is_reached: None }
+    }
+}
+
+/// What a run found. After an error it holds what was found until then.
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// One for each mutant, in order.
+    pub judgements: Vec<Option<Judgement>>,
+    /// The unmutated tests by name, harness checks and plain tests alike.
+    pub checks: BTreeMap<String, CheckResult>,
+    pub flaky: BTreeSet<String>,
+    pub notices: BTreeSet<String>,
+    /// How many woven verdicts were checked by a real build, and those that differed.
+    pub verified: usize,
+    pub disagreements: Vec<String>,
+    has_tests: bool,
+}
+
+impl Findings {
+    fn add_checks(&mut self, results: &Utf8Path, tests: &BTreeMap<String, bool>) -> Result<()> {
+        let mut written = BTreeMap::new();
+        for file in results.read_dir_utf8()? {
+            let file = file?.into_path();
+            if file.extension() == Some("json") {
+                let result: CheckResult = serde_json::from_slice(&fs::read(&file)?)
+                    .with_context(|| format!("cannot read {file}"))?;
+                written.insert(result.name.clone(), result);
+            }
+        }
+        for (name, &has_passed) in tests {
+            let outcome = if has_passed { Outcome::Passed } else { Outcome::Failed };
+            let (name, kind, evidence) = (name.clone(), "test".to_owned(), Evidence::default());
+            written.entry(name.clone()).or_insert(CheckResult {
+                name,
+                kind,
+                outcome,
+                message: String::new(),
+                trips: None,
+                evidence,
+            });
+        }
+        self.checks.extend(written);
+        Ok(())
+    }
+}
+
+/// What all the sessions of a run share.
+pub struct Lab<'a> {
+    project: &'a Project,
+    scratch: &'a Scratch,
+    toolchain: &'a Toolchain<'a>,
+    mutants: &'a [Mutant],
+    sources: Vec<Arc<Source>>,
+    /// The woven copy.
+    bench: Bench,
+    progress: Progress,
+    verify: usize,
+    shares_resources: bool,
+    reads_locations: bool,
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(
+        project: &'a Project,
+        scratch: &'a Scratch,
+        toolchain: &'a Toolchain<'a>,
+        mutants: &'a [Mutant],
+        verify: usize,
+    ) -> Self {
+        let sources = scratch.sources(project);
+        let tested: BTreeSet<_> = mutants.iter().map(|mutant| &mutant.package).collect();
+        let tested: BTreeSet<_> = tested
+            .into_iter()
+            .flat_map(|package| [project.testers_of(package), vec![package.clone()]].concat())
+            .collect();
+        let is_tested = |source: &&Arc<Source>| {
+            source.path.extension() == Some("rs")
+                && project
+                    .package_of(&source.path)
+                    .is_some_and(|package| tested.contains(package.name.as_str()))
+        };
+        let mention = |words: &[&str]| {
+            sources
+                .iter()
+                .filter(is_tested)
+                .any(|source| words.iter().any(|word| source.text.contains(word)))
+        };
+        let (shares_resources, reads_locations) =
+            (mention(&SHARED_RESOURCES), mention(&["Location::caller", "line!()"]));
+        let (bench, progress) = (toolchain.bench("woven"), Progress::new(mutants.len()));
+        Lab {
+            project,
+            scratch,
+            toolchain,
+            mutants,
+            sources,
+            bench,
+            progress,
+            verify,
+            shares_resources,
+            reads_locations,
+        }
+    }
+
+    /// Judges the mutants, and runs the tests of `also_tested` too.
+    pub fn run(&self, also_tested: &[String], findings: &mut Findings) -> Result<()> {
+        if self.mutants.len() >= SITES_MAX {
+            return Err(usage(format!(
+                "{} mutants are too many for one run: use --shard",
+                self.mutants.len()
+            )));
+        }
+        findings.judgements = vec![None; self.mutants.len()];
+        let mut sessions: BTreeMap<Vec<String>, Vec<usize>> = also_tested
+            .iter()
+            .map(|package| (self.project.testers_of(package), Vec::new()))
+            .collect();
+        for (index, mutant) in self.mutants.iter().enumerate() {
+            sessions.entry(self.project.testers_of(&mutant.package)).or_default().push(index);
+        }
+        let mut weaver = Weaver::new(self.mutants, &self.sources);
+        for (packages, mutants) in &sessions {
+            Session { lab: self, packages, mutants, weaver: &mut weaver, findings }.run()?;
+        }
+        if !findings.has_tests {
+            findings.judgements.fill(None);
+            let packages = Vec::from_iter(sessions.into_keys().flatten()).join(", ");
+            return Err(usage(format!(
+                "no tests ran in {packages}. If the tests are in another package, name it with --test-package"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Woven lines never move, but a real edit may move them, and a test may see that.
+    fn may_notice_moved_lines(&self, mutant: usize) -> bool {
+        self.reads_locations && self.mutants[mutant].moves_lines()
+    }
+}
+
+fn baseline_failed(tested: &rebuild::Tested) -> anyhow::Error {
+    let what = if tested.build.has_compiled { "the tests fail" } else { "the tests do not build" };
+    Exit::BaselineFailed.because(format!(
+        "{what} with no mutant on, so no mutant was judged:\n{}",
+        tested.build.account()
+    ))
+}

@@ -1,0 +1,49 @@
+//! Decides, from the time that the first mutants take, whether an optimised build would pay.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::{Duration, Instant};
+
+/// The share of the judging time that optimised code is taken to save.
+const SAVING: f64 = 0.6;
+
+/// Fewer mutants than this say too little about the rest.
+const SAMPLE_MIN: usize = 16;
+
+pub struct Pace {
+    started: Instant,
+    mutants: usize,
+    begun: AtomicUsize,
+    /// What the optimised build would cost. `None` if there is to be none.
+    price: Option<Duration>,
+    has_stopped: AtomicBool,
+}
+
+impl Pace {
+    pub fn new(mutants: usize, price: Option<Duration>) -> Self {
+        Pace {
+            started: Instant::now(),
+            mutants,
+            begun: AtomicUsize::new(0),
+            price,
+            has_stopped: AtomicBool::new(false),
+        }
+    }
+
+    /// Called before each mutant. Returns whether to judge it with this build.
+    pub fn goes_on(&self) -> bool {
+        let (begun, spent) = (self.begun.fetch_add(1, Relaxed), self.started.elapsed());
+        let saved =
+            || spent.mul_f64(SAVING * self.mutants.saturating_sub(begun) as f64 / begun as f64);
+        if begun >= SAMPLE_MIN
+            && self.price.is_some_and(|price| spent > price / 8 && saved() > price)
+        {
+            self.has_stopped.store(true, Relaxed);
+        }
+        !self.has_stopped()
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.has_stopped.load(Relaxed)
+    }
+}

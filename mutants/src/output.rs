@@ -1,0 +1,106 @@
+//! The files that a run leaves.
+
+use std::fs;
+use std::io::Write;
+
+use anyhow::{Context, Result};
+use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
+use playproof_reports::mutant::Verdict::{
+    self, Accepted, Caught, Crashed, Hung, NotBuilt, Survived, Unviable,
+};
+use playproof_reports::report::Report;
+
+use crate::cli::Options;
+use crate::exit::usage;
+use crate::project::Project;
+
+/// The lists that cargo-mutants writes, and one more.
+const LISTS: [(&str, &[Verdict]); 5] = [
+    ("caught.txt", &[Caught, Crashed]),
+    ("missed.txt", &[Survived, Accepted]),
+    ("timeout.txt", &[Hung]),
+    ("unviable.txt", &[Unviable]),
+    ("not_built.txt", &[NotBuilt]),
+];
+
+pub struct Output {
+    folder: Utf8PathBuf,
+    is_report: bool,
+}
+
+impl Output {
+    pub fn new(options: &Options, project: &Project, is_report: bool) -> Self {
+        let folder = match is_report {
+            true => options.output.clone().unwrap_or_else(|| project.root.join("playproof.out")),
+            false => options
+                .output
+                .as_ref()
+                .or(project.config.output.as_ref())
+                .unwrap_or(&project.root)
+                .join("mutants.out"),
+        };
+        Output { folder, is_report }
+    }
+
+    pub fn main_file(&self) -> Utf8PathBuf {
+        self.folder.join(if self.is_report { "report.md" } else { "missed.txt" })
+    }
+
+    fn files(&self, report: &Report) -> Result<Vec<(String, String)>> {
+        let mut files =
+            vec![("report.json".to_owned(), serde_json::to_string_pretty(report)? + "\n")];
+        if self.is_report {
+            files.push(("report.md".into(), report.to_markdown()));
+            files.extend(
+                report
+                    .survival_tables()
+                    .map(|(game, table)| (format!("tables/{}.md", file_name(game)), table)),
+            );
+            return Ok(files);
+        }
+        for (name, verdicts) in LISTS {
+            let listed = report.mutants.iter().filter(|mutant| verdicts.contains(&mutant.verdict));
+            files.push((name.into(), listed.map(|mutant| mutant.name.clone() + "\n").collect()));
+        }
+        Ok(files)
+    }
+
+    /// Removes the files that every run writes, and finds out early if the folder is no good.
+    pub fn clear(&self) -> Result<()> {
+        let folder = &self.folder;
+        fs::create_dir_all(folder)
+            .map_err(|error| usage(format!("cannot create the output folder {folder}: {error}")))?;
+        for path in self
+            .files(&Report::default())?
+            .iter()
+            .map(|(name, _)| folder.join(name))
+            .filter(|path| path.is_file())
+        {
+            fs::remove_file(&path)
+                .map_err(|error| usage(format!("cannot replace {path}: {error}")))?;
+        }
+        Ok(())
+    }
+
+    pub fn write(&self, report: &Report) -> Result<()> {
+        for (name, text) in self.files(report)? {
+            let path = self.folder.join(name);
+            write_atomically(&path, &text).with_context(|| format!("cannot write {path}"))?;
+        }
+        Ok(())
+    }
+}
+
+fn file_name(title: &str) -> String {
+    title.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-")
+}
+
+fn write_atomically(path: &Utf8Path, text: &str) -> Result<()> {
+    let folder = path.parent().unwrap_or(".".into());
+    fs::create_dir_all(folder)?;
+    // Made as any file is, since a temporary file could be read by its owner alone.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(text.as_bytes())?;
+    file.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! The user's workspace, and how its tests are to be run.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use anyhow::Result;
+use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::{Metadata, MetadataCommand, Package};
+use serde::Deserialize;
+
+use crate::cli::{Options, TestTool};
+use crate::config::read_toml;
+use crate::exit::usage;
+
+/// What we use of `.cargo/mutants.toml`. cargo-mutants itself refuses unknown keys.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct MutantsConfig {
+    additional_cargo_args: Vec<String>,
+    additional_cargo_test_args: Vec<String>,
+    all_features: bool,
+    features: Vec<String>,
+    no_default_features: bool,
+    profile: Option<String>,
+    test_package: Vec<String>,
+    test_workspace: Option<bool>,
+    test_tool: Option<TestTool>,
+    minimum_test_timeout: Option<f64>,
+    timeout_multiplier: Option<f64>,
+    pub copy_vcs: bool,
+    pub gitignore: bool,
+    pub output: Option<Utf8PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Project {
+    pub root: Utf8PathBuf,
+    pub metadata: Metadata,
+    pub config: MutantsConfig,
+    pub tool: TestTool,
+    pub profile: Option<String>,
+    /// Features and `-C` arguments.
+    pub build_arguments: Vec<String>,
+    pub test_arguments: Vec<String>,
+    /// The packages whose tests judge every mutant. Empty if each package judges its own.
+    test_packages: Vec<String>,
+    timeout: Option<Duration>,
+    timeout_floor: Duration,
+    pub memory_bytes: u64,
+    pub jobs: usize,
+}
+
+impl Project {
+    pub fn open(options: &Options) -> Result<Project> {
+        let (dir, testing) = (&options.dir, &options.testing);
+        if !dir.is_dir() {
+            return Err(usage(format!("{dir} is not a folder")));
+        }
+        let metadata = MetadataCommand::new().current_dir(dir).no_deps().exec().map_err(
+            |error| match error {
+                cargo_metadata::Error::CargoMetadata { stderr } => {
+                    usage(stderr.trim().trim_start_matches("error: "))
+                }
+                other => other.into(),
+            },
+        )?;
+        let root = metadata.workspace_root.clone();
+        let default_config = Some(root.join(".cargo/mutants.toml"))
+            .filter(|path| path.exists() && !options.filter.no_config);
+        let config: MutantsConfig = match options.filter.config.clone().or(default_config) {
+            Some(path) => read_toml(&path)?,
+            None => MutantsConfig::default(),
+        };
+
+        let features = testing.features.iter().chain(&config.features);
+        let mut build_arguments: Vec<_> =
+            features.map(|feature| format!("--features={feature}")).collect();
+        build_arguments
+            .extend((testing.all_features || config.all_features).then(|| "--all-features".into()));
+        let no_defaults = testing.no_default_features || config.no_default_features;
+        build_arguments.extend(no_defaults.then(|| "--no-default-features".into()));
+        build_arguments
+            .extend(testing.cargo_arg.iter().chain(&config.additional_cargo_args).cloned());
+
+        let members = || metadata.packages.iter().map(|package| package.name.to_string());
+        let test_packages = match (testing.test_workspace, config.test_workspace) {
+            (Some(true), _) => members().collect(),
+            _ if !testing.test_package.is_empty() => testing.test_package.clone(),
+            (None, Some(true)) => members().collect(),
+            _ => config.test_package.clone(),
+        };
+        if let Some(unknown) =
+            test_packages.iter().find(|&name| !members().any(|member| member == *name))
+        {
+            let members = Vec::from_iter(members()).join(", ");
+            return Err(usage(format!(
+                "the test package {unknown} is not in the workspace, which has: {members}"
+            )));
+        }
+        let configured_floor =
+            Duration::try_from_secs_f64(config.minimum_test_timeout.unwrap_or(20.0));
+        let configured_floor =
+            configured_floor.map_err(|error| usage(format!("minimum_test_timeout: {error}")))?;
+        Ok(Project {
+            tool: testing.test_tool.or(config.test_tool).unwrap_or_default(),
+            profile: testing.profile.clone().or(config.profile.clone()),
+            build_arguments,
+            test_arguments: [
+                &testing.cargo_test_arg[..],
+                &testing.cargo_test_args,
+                &config.additional_cargo_test_args,
+            ]
+            .concat(),
+            test_packages,
+            timeout: testing.timeout,
+            timeout_floor: testing.minimum_test_timeout.unwrap_or(configured_floor),
+            memory_bytes: testing.memory_limit.saturating_mul(1 << 20),
+            jobs: testing
+                .jobs
+                .or_else(|| std::thread::available_parallelism().ok())
+                .map_or(1, NonZeroUsize::get),
+            root,
+            metadata,
+            config,
+        })
+    }
+
+    /// The packages whose tests judge a mutant of `package`.
+    pub fn testers_of(&self, package: &str) -> Vec<String> {
+        match self.test_packages.is_empty() {
+            true => vec![package.to_owned()],
+            false => self.test_packages.clone(),
+        }
+    }
+
+    /// The packages that may have suites, unless the user has said whose tests to run.
+    pub fn harness_users(&self) -> impl Iterator<Item = &Package> {
+        let uses_harness = |package: &&Package| {
+            package.dependencies.iter().any(|dependency| dependency.name == "playproof")
+        };
+        self.metadata.packages.iter().filter(uses_harness).filter(|_| self.test_packages.is_empty())
+    }
+
+    /// The innermost package whose folder holds this file.
+    pub fn package_of(&self, file: &Utf8Path) -> Option<&Package> {
+        let holds = |package: &&Package| {
+            package
+                .manifest_path
+                .parent()
+                .is_some_and(|folder| self.root.join(file).starts_with(folder))
+        };
+        self.metadata
+            .packages
+            .iter()
+            .filter(holds)
+            .max_by_key(|package| package.manifest_path.as_str().len())
+    }
+
+    /// The time after which the unmutated tests have hung, if the user gave one.
+    pub fn baseline_timeout(&self) -> Option<Duration> {
+        self.timeout
+    }
+
+    /// The time after which a mutant has hung, by cargo-mutants' rule.
+    pub fn timeout(&self, unmutated: Duration) -> Duration {
+        let scaled = unmutated.as_secs_f64() * self.config.timeout_multiplier.unwrap_or(5.0);
+        let scaled = Duration::try_from_secs_f64(scaled.ceil()).unwrap_or_default();
+        self.timeout.unwrap_or(scaled.max(self.timeout_floor))
+    }
+}

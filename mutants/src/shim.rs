@@ -1,0 +1,146 @@
+//! This program as cargo calls it: in place of rustc and rustdoc, and as the runner of tests.
+//!
+//! Wrapping the compilers adds the runtime without touching a manifest or the user's `RUSTFLAGS`.
+//! Being the runner shows exactly how cargo would start each test program.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::switch::Switch;
+
+/// The first argument of the process guard.
+pub const GUARD: &str = "--as-guard";
+/// The first argument of the test runner. The folder for its records follows.
+pub const RUNNER: &str = "--as-runner";
+/// The folder that holds the compiled runtime. Set only for the compiler shims.
+pub const RUNTIME_DIR: &str = "PLAYPROOF_RUNTIME_DIR";
+/// The user's own `RUSTC_WRAPPER`, such as sccache.
+pub const INNER_WRAPPER: &str = "PLAYPROOF_INNER_WRAPPER";
+/// The user's own `RUSTDOC`.
+pub const INNER_RUSTDOC: &str = "PLAYPROOF_INNER_RUSTDOC";
+const IN_RUSTDOC: &str = "PLAYPROOF_IN_RUSTDOC";
+
+pub const RUNTIME_CRATE: &str = "__playproof";
+
+/// How cargo started a test program.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+    pub folder: PathBuf,
+    pub variables: Vec<(OsString, OsString)>,
+    /// For a doctest, whether it exited with success. A `should_panic` one passes by failing.
+    pub doctest_succeeded: Option<bool>,
+}
+
+/// Plays the part that the arguments call for, or returns `None` if the user called us.
+pub fn play_part(arguments: &[OsString]) -> Option<Result<ExitCode>> {
+    let (first, rest) = arguments.split_first()?;
+    if first == GUARD {
+        crate::process::guard();
+        return Some(Ok(ExitCode::SUCCESS));
+    }
+    if let (true, [records, program, arguments @ ..]) = (first == RUNNER, rest) {
+        return Some(run_test(records.as_ref(), program.as_ref(), arguments));
+    }
+    let runtime = PathBuf::from(env::var_os(RUNTIME_DIR)?);
+    let is_option = first.as_encoded_bytes().starts_with(b"-");
+    if is_option && arguments.iter().any(|argument| argument == "--crate-name") {
+        return Some(rustdoc(&runtime, arguments));
+    }
+    let is_compiler = first == "rustc" || Path::new(first).components().count() > 1;
+    is_compiler.then(|| rustc(&runtime, first, rest))
+}
+
+fn rustc(runtime: &Path, compiler: &OsStr, arguments: &[OsString]) -> Result<ExitCode> {
+    let wrapper = env::var_os(INNER_WRAPPER).filter(|wrapper| !wrapper.is_empty());
+    let mut command = Command::new(wrapper.as_deref().unwrap_or(compiler));
+    command.args(wrapper.is_some().then_some(compiler)).args(arguments);
+    let crate_name = arguments.iter().skip_while(|argument| *argument != "--crate-name").nth(1);
+    // Without a crate name, cargo is only asking about the compiler.
+    if let Some(crate_name) = crate_name.filter(|name| *name != "___") {
+        link_runtime(&mut command, runtime, arguments);
+        if env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == "playproof")
+            && crate_name == "playproof"
+        {
+            command.arg("--cfg=playproof_woven");
+        }
+        command.arg("--force-warn=deprecated");
+    }
+    finish(command)
+}
+
+fn rustdoc(runtime: &Path, arguments: &[OsString]) -> Result<ExitCode> {
+    let mut command = Command::new(env::var_os(INNER_RUSTDOC).unwrap_or_else(|| "rustdoc".into()));
+    command.args(arguments).env(IN_RUSTDOC, "1");
+    link_runtime(&mut command, runtime, arguments);
+    finish(command)
+}
+
+fn link_runtime(command: &mut Command, runtime: &Path, arguments: &[OsString]) {
+    let library = runtime.join(format!("lib{RUNTIME_CRATE}.rlib"));
+    command.arg(format!("--extern={RUNTIME_CRATE}={}", library.display()));
+    command.arg(format!("-Ldependency={}", runtime.display()));
+    if !arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(b"--cap-lints")) {
+        command.arg("--cap-lints=allow");
+    }
+}
+
+fn finish(mut command: Command) -> Result<ExitCode> {
+    let status = command
+        .status()
+        .with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    Ok(ExitCode::from(status.code().map_or(u8::MAX, |code| code.try_into().unwrap_or(u8::MAX))))
+}
+
+/// Records the launch. Only what cannot wait is run: nextest's listing, and doctests, whose
+/// outcome rustdoc must judge and whose programs it then deletes.
+fn run_test(records: &Path, program: &Path, arguments: &[OsString]) -> Result<ExitCode> {
+    let is_doctest = env::var_os(IN_RUSTDOC).is_some();
+    let mut launch = Launch {
+        program: program.to_owned(),
+        arguments: arguments
+            .iter()
+            .map(|argument| argument.to_string_lossy().into_owned())
+            .collect(),
+        folder: env::current_dir()?,
+        variables: env::vars_os().collect(),
+        doctest_succeeded: None,
+    };
+    let (file, record) = tempfile::Builder::new().suffix(".json").tempfile_in(records)?.keep()?;
+    if is_doctest {
+        launch.program = record.with_extension(format!("doctest{}", env::consts::EXE_SUFFIX));
+        fs::copy(program, &launch.program)?;
+        // Merged doctests share one process under a runner, unless they are told where they are.
+        launch.variables.push(("RUSTDOC_DOCTEST_BIN_PATH".into(), launch.program.clone().into()));
+    }
+    let mut exit = ExitCode::SUCCESS;
+    let is_listing = launch.arguments.iter().any(|argument| argument == "--list");
+    if is_doctest || is_listing {
+        let mut command = launch.command();
+        Switch::Off.set(command.args(arguments));
+        exit = finish(command)?;
+        launch.doctest_succeeded = Some(exit == ExitCode::SUCCESS);
+    }
+    match is_listing {
+        true => fs::remove_file(record)?,
+        false => serde_json::to_writer(std::io::BufWriter::new(file), &launch)?,
+    }
+    Ok(exit)
+}
+
+impl Launch {
+    /// The command, without its arguments.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command
+            .current_dir(&self.folder)
+            .envs(self.variables.iter().map(|(name, value)| (name, value)));
+        command
+    }
+}

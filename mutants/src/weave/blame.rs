@@ -1,0 +1,125 @@
+//! Reads the compiler's diagnostics on woven code, and moves the mutants that they blame.
+
+use cargo_metadata::camino::Utf8Path;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
+
+use super::{Label, Placement, Weaver, Woven};
+
+/// Errors that say an operator does not exist for its operands, whatever surrounds it.
+const NO_SUCH_OPERATOR: [&str; 3] = ["E0368", "E0369", "E0600"];
+
+/// How E0277 begins when the missing trait is an operator's.
+const OPERATOR_TRAIT: [&str; 7] = [
+    "can't compare",
+    "cannot add",
+    "cannot calculate",
+    "cannot divide",
+    "cannot multiply",
+    "cannot subtract",
+    "no implementation for",
+];
+
+/// Errors of names, types and borrows. In a body of its own, a mutant has them to itself.
+const FAULTS_OF_A_BODY: [&str; 30] = [
+    "E0004", "E0061", "E0080", "E0107", "E0271", "E0277", "E0282", "E0283", "E0284", "E0308",
+    "E0317", "E0381", "E0382", "E0423", "E0425", "E0433", "E0499", "E0502", "E0505", "E0507",
+    "E0509", "E0515", "E0533", "E0571", "E0599", "E0605", "E0609", "E0624", "E0689", "E0790",
+];
+
+impl Woven {
+    /// The labels at a span, from the inside out. A span inside a macro counts where that is called.
+    fn labels(&self, root: &Utf8Path, span: &DiagnosticSpan) -> Vec<&Label> {
+        let calls = std::iter::successors(Some(span), |span| {
+            span.expansion.as_ref().map(|call| &call.span)
+        });
+        let labels = calls.filter_map(|span| {
+            let path = crate::scratch::normalise(&root.join(&span.file_name));
+            Some(self.files.get(path.strip_prefix(root).ok()?)?.labels_at(span.byte_start as usize))
+        });
+        labels.into_iter().find(|labels| !labels.is_empty()).unwrap_or_default()
+    }
+
+    fn primary_labels(&self, root: &Utf8Path, diagnostic: &Diagnostic) -> Vec<&Label> {
+        let primary = diagnostic.spans.iter().find(|span| span.is_primary);
+        primary.map(|span| self.labels(root, span)).unwrap_or_default()
+    }
+
+    /// The mutants that a successful build left out.
+    pub fn not_built(&self, root: &Utf8Path, diagnostics: &[Diagnostic]) -> Vec<usize> {
+        let mut is_built = vec![false; self.sites.len()];
+        for warning in
+            diagnostics.iter().filter(|warning| warning.message.ends_with("playproof: built"))
+        {
+            match self.primary_labels(root, warning).first() {
+                Some(Label::Marker(mutants)) => {
+                    mutants.iter().for_each(|&mutant| is_built[mutant] = true)
+                }
+                // A macro lost the marker's place, so any silent marker may be this one.
+                _ => return Vec::new(),
+            }
+        }
+        self.marked.iter().copied().filter(|&mutant| !is_built[mutant]).collect()
+    }
+}
+
+impl Weaver<'_> {
+    /// Acts on a build's diagnostics. Returns whether weaving again would give something new.
+    pub fn blame(&mut self, woven: &Woven, root: &Utf8Path, diagnostics: &[Diagnostic]) -> bool {
+        let mut moves = Vec::new();
+        for diagnostic in diagnostics {
+            let code = diagnostic.code.as_ref().map_or("", |code| &code.code);
+            let is_error = diagnostic.level == DiagnosticLevel::Error;
+            if !is_error && !diagnostic.message.ends_with("playproof: no default") {
+                continue;
+            }
+            let primary = woven.primary_labels(root, diagnostic);
+            if let Some(&&Label::Arm(mutant)) = primary.first() {
+                let is_own = !is_error
+                    || NO_SUCH_OPERATOR.contains(&code)
+                    || (code == "E0277"
+                        && OPERATOR_TRAIT
+                            .iter()
+                            .any(|start| diagnostic.message.starts_with(start)))
+                    || (self.placements[mutant] == Placement::Body
+                        && FAULTS_OF_A_BODY.contains(&code));
+                moves.push((
+                    mutant,
+                    if is_own { Placement::Unviable } else { self.further_out(mutant) },
+                ));
+            } else if is_error {
+                let spans = diagnostic
+                    .spans
+                    .iter()
+                    .chain(diagnostic.children.iter().flat_map(|note| &note.spans));
+                let others: Vec<_> =
+                    spans.filter_map(|span| woven.labels(root, span).first().copied()).collect();
+                let arms = others.iter().copied().filter(|label| matches!(label, Label::Arm(_)));
+                let suspects =
+                    arms.chain(primary).chain(others.iter().copied()).map(Label::mutants);
+                let suspects =
+                    suspects.into_iter().find(|mutants| !mutants.is_empty()).unwrap_or_default();
+                moves.extend(suspects.iter().map(|&mutant| (mutant, self.further_out(mutant))));
+            }
+        }
+        moves.into_iter().fold(false, |has_moved, (mutant, placement)| {
+            self.demote(mutant, placement) | has_moved
+        })
+    }
+
+    fn further_out(&self, mutant: usize) -> Placement {
+        if self.placements[mutant] == Placement::Near {
+            Placement::Body
+        } else {
+            Placement::Rebuild
+        }
+    }
+}
+
+impl Label {
+    fn mutants(&self) -> &[usize] {
+        match self {
+            Label::Arm(mutant) => std::slice::from_ref(mutant),
+            Label::Around(mutants) | Label::Marker(mutants) => mutants,
+        }
+    }
+}

@@ -1,0 +1,350 @@
+//! Weaves the mutants of constants and `const fn`s, which would otherwise each cost a rebuild.
+//!
+//! A `const fn` that nothing calls at compile time loses its keyword. A constant that is only read
+//! at run time gets a twin function, which returns the value that it has under the mutant that is
+//! on; the compiler still computes those values, so an overflow still fails to build.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use cargo_metadata::camino::Utf8PathBuf;
+
+use super::copy::one_line;
+use super::file::File;
+use super::splice::{Text, Wrap, splice};
+use super::usage::{Constant, Context, Definition, Form, Mention, Usage};
+use super::{Label, Placement, Sites};
+use crate::mutant::{Mutant, Source};
+use crate::switch::arm_number;
+
+/// A file, and a definition or a mention in it.
+type Place = (usize, usize);
+
+#[derive(Default)]
+pub struct Constants {
+    sources: Vec<(Arc<Source>, Usage)>,
+    definitions: HashMap<String, Vec<Place>>,
+    mentions: HashMap<String, Vec<Place>>,
+    /// For each mutant that can be woven here, its constant, and the names of all the constants
+    /// whose values it may change.
+    changes: BTreeMap<usize, (Place, BTreeSet<String>)>,
+}
+
+impl Constants {
+    /// Drops the `const` keywords that can go, and adds to `files` those that read a constant.
+    pub fn plan(
+        mutants: &[Mutant],
+        sources: &[Arc<Source>],
+        files: &mut BTreeMap<Utf8PathBuf, File>,
+    ) -> Constants {
+        let mut constants = Constants::default();
+        let is_stuck = |mutant: &Mutant| {
+            files.get(&mutant.source.path).is_some_and(|file| !file.runs_at_runtime(&mutant.range))
+        };
+        let stuck: Vec<usize> =
+            (0..mutants.len()).filter(|&index| is_stuck(&mutants[index])).collect();
+        if stuck.is_empty() {
+            return constants;
+        }
+        sources.iter().for_each(|source| constants.add(source));
+        let needed = constants.needed_at_compile_time();
+        for (index, (source, usage)) in constants.sources.iter().enumerate() {
+            let functions = usage
+                .definitions
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| !needed.contains(&(index, *at)));
+            let keywords = functions.filter_map(|(_, definition)| match &definition.form {
+                Form::Function { keyword } => Some(keyword.clone()),
+                Form::Constant(_) => None,
+            });
+            let keywords: Vec<_> = keywords.collect();
+            // A function that lost its keyword may call others, in files that have no mutants.
+            if !keywords.is_empty() {
+                add_file(files, source)
+                    .into_iter()
+                    .for_each(|file| file.dropped_consts.clone_from(&keywords));
+            }
+        }
+        for index in stuck {
+            let Some(place) = constants.holding(&mutants[index]) else { continue };
+            let Some(names) = constants.changed_with(&constants.definition(place).name, &needed)
+            else {
+                continue;
+            };
+            for name in &names {
+                for &(file, _) in constants
+                    .named(&constants.mentions, name)
+                    .iter()
+                    .chain(&constants.definitions[name])
+                {
+                    add_file(files, &constants.sources[file].0);
+                }
+            }
+            constants.changes.insert(index, (place, names));
+        }
+        constants
+    }
+
+    fn add(&mut self, source: &Arc<Source>) {
+        let is_markdown = source.path.extension() == Some("md");
+        let mut usage = match is_markdown {
+            true => Usage::default(),
+            false => syn::parse_str(&source.text)
+                .map_or_else(|_| Usage::of_unparsed(&source.text), |file| Usage::of(&file)),
+        };
+        usage.add_examples(&source.text, is_markdown);
+        let file = self.sources.len();
+        for (index, definition) in usage.definitions.iter().enumerate() {
+            self.definitions.entry(definition.name.clone()).or_default().push((file, index));
+        }
+        for (index, mention) in usage.mentions.iter().enumerate() {
+            self.mentions.entry(mention.name.clone()).or_default().push((file, index));
+        }
+        self.sources.push((Arc::clone(source), usage));
+    }
+
+    fn definition(&self, (file, index): Place) -> &Definition {
+        &self.sources[file].1.definitions[index]
+    }
+
+    fn mention(&self, (file, index): Place) -> &Mention {
+        &self.sources[file].1.mentions[index]
+    }
+
+    fn named<'a>(&self, places: &'a HashMap<String, Vec<Place>>, name: &str) -> &'a [Place] {
+        places.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    fn constant(&self, place: Place) -> Option<&Constant> {
+        match &self.definition(place).form {
+            Form::Constant(constant) => Some(constant),
+            Form::Function { .. } => None,
+        }
+    }
+
+    /// The `const fn`s that may be called at compile time. A wrong guess fails the build, and then
+    /// they all get their keywords back.
+    fn needed_at_compile_time(&self) -> BTreeSet<Place> {
+        let mut needed = BTreeSet::new();
+        let functions: Vec<Place> = self
+            .definitions
+            .values()
+            .flatten()
+            .copied()
+            .filter(|&place| self.constant(place).is_none())
+            .collect();
+        loop {
+            let is_needed = |place: &&Place| {
+                let function = self.definition(**place);
+                self.named(&self.mentions, &function.name).iter().any(|&at| {
+                    let mention = self.mention(at);
+                    let named_type = mention
+                        .qualifier
+                        .as_ref()
+                        .filter(|name| name.starts_with(char::is_uppercase));
+                    let may_be_it = match &function.owner {
+                        Some(owner) => named_type.is_none_or(|name| name == owner),
+                        None => named_type.is_none() && !mention.is_method,
+                    };
+                    may_be_it
+                        && match mention.context {
+                            Context::Runtime => false,
+                            Context::Definition(caller) => {
+                                self.constant((at.0, caller)).is_some()
+                                    || needed.contains(&(at.0, caller))
+                            }
+                            Context::Other | Context::Renamed => true,
+                        }
+                })
+            };
+            let found: Vec<Place> = functions
+                .iter()
+                .filter(|place| !needed.contains(*place))
+                .filter(is_needed)
+                .copied()
+                .collect();
+            if found.is_empty() {
+                return needed;
+            }
+            needed.extend(found);
+        }
+    }
+
+    /// The constant whose value contains the mutant.
+    fn holding(&self, mutant: &Mutant) -> Option<Place> {
+        let file = self.sources.iter().position(|(source, _)| source.path == mutant.source.path)?;
+        let places = (0..self.sources[file].1.definitions.len()).map(|index| (file, index));
+        let holds = |constant: &Constant| {
+            constant.value.start <= mutant.range.start && mutant.range.end <= constant.value.end
+        };
+        places.rev().find(|&place| self.constant(place).is_some_and(holds))
+    }
+
+    /// `name` and the constants computed from it, if all are only ever read at run time.
+    fn changed_with(&self, name: &str, needed: &BTreeSet<Place>) -> Option<BTreeSet<String>> {
+        let (mut names, mut queue) = (BTreeSet::new(), vec![name.to_owned()]);
+        while let Some(name) = queue.pop() {
+            if !names.insert(name.clone()) {
+                continue;
+            }
+            let definitions = &self.definitions[&name];
+            let is_associated = |&place: &Place| self.definition(place).owner.is_some();
+            let is_uniform = definitions.iter().all(|place| {
+                self.constant(*place).is_some()
+                    && is_associated(place) == is_associated(&definitions[0])
+            });
+            if !is_uniform || !name.starts_with(char::is_uppercase) {
+                return None;
+            }
+            for &at in self.named(&self.mentions, &name) {
+                match self.mention(at).context {
+                    Context::Definition(user) if self.constant((at.0, user)).is_some() => {
+                        queue.push(self.definition((at.0, user)).name.clone());
+                    }
+                    Context::Definition(user) if !needed.contains(&(at.0, user)) => {}
+                    Context::Runtime => {}
+                    _ => return None,
+                }
+            }
+        }
+        Some(names)
+    }
+
+    /// What follows a constant's name to call one of its twin functions. A free constant's twins
+    /// belong to a type of the same name, which every import of the constant brings along.
+    fn twin(&self, name: &str, function: &str) -> String {
+        let is_associated = self.definition(self.definitions[name][0]).owner.is_some();
+        format!("{}{function}", if is_associated { "__" } else { "::" })
+    }
+
+    /// The twins and their uses, for the mutants that are still `Near`.
+    pub fn wraps(
+        &self,
+        mutants: &[Mutant],
+        placements: &mut [Placement],
+        sites: &mut Sites,
+    ) -> BTreeMap<Utf8PathBuf, Vec<Wrap<Label>>> {
+        let mut values: BTreeMap<Place, Vec<(usize, String)>> = BTreeMap::new();
+        let mut changed_by: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (&index, (place, names)) in
+            self.changes.iter().filter(|(index, _)| placements[**index] == Placement::Near)
+        {
+            let value = self.constant(*place).and_then(|constant| {
+                one_line(&mutants[index].apply_within(constant.value.clone()))
+            });
+            let Some(value) = value.filter(|value| syn::parse_str::<syn::Expr>(value).is_ok())
+            else {
+                continue;
+            };
+            values.entry(*place).or_default().push((index, value));
+            names.iter().for_each(|name| changed_by.entry(name).or_default().push(index));
+        }
+        for own in values.values() {
+            sites.add(&Vec::from_iter(own.iter().map(|(index, _)| *index)));
+        }
+        let mut wraps: BTreeMap<Utf8PathBuf, Vec<Wrap<Label>>> = BTreeMap::new();
+        let mut add = |file: usize, wrap: Wrap<Label>, changers: &[usize]| {
+            let wrap = Wrap { label: Some(Label::Around(changers.to_vec())), ..wrap };
+            wraps.entry(self.sources[file].0.path.clone()).or_default().push(wrap);
+        };
+        for (name, changers) in &changed_by {
+            for &at in self.named(&self.mentions, name) {
+                let mention = self.mention(at);
+                if !matches!(mention.context, Context::Definition(user) if self.constant((at.0, user)).is_some())
+                {
+                    add(
+                        at.0,
+                        Wrap::new(mention.range.clone(), "", self.twin(name, "get()")),
+                        changers,
+                    );
+                }
+            }
+            for &place in &self.definitions[*name] {
+                let Some(constant) = self.constant(place) else { continue };
+                let own = values.get(&place).map_or(&[][..], Vec::as_slice);
+                let after = self.twins(place, constant, own, &changed_by, sites);
+                add(place.0, Wrap { after, ..Wrap::new(constant.item.clone(), "", "") }, changers);
+            }
+        }
+        wraps
+    }
+
+    fn twins(
+        &self,
+        place: Place,
+        constant: &Constant,
+        own: &[(usize, String)],
+        changed_by: &BTreeMap<&str, Vec<usize>>,
+        sites: &Sites,
+    ) -> Text<Label> {
+        let Definition { name, owner, .. } = self.definition(place);
+        let Constant { cfg, visibility, type_name, value, .. } = constant;
+        let type_name = type_name.replace("& ", "&'static ").replace("'static '", "'");
+        let (source, usage) = &self.sources[place.0];
+        let changers = &changed_by[name.as_str()];
+        // Under another constant's mutant, this one is computed from the twins of those it reads.
+        let reads = usage.mentions.iter().filter(|read| {
+            read.context == Context::Definition(place.1)
+                && changed_by.contains_key(read.name.as_str())
+        });
+        let reads = reads.map(|read| {
+            Wrap::<()>::new(
+                read.range.start - value.start..read.range.end - value.start,
+                "",
+                self.twin(&read.name, "under(__mutant)"),
+            )
+        });
+        let derived = one_line(splice(&source.text[value.clone()], reads.collect()).as_str())
+            .unwrap_or_default();
+
+        let (prefix, own_name) = match owner {
+            Some(_) => (format!("{name}__"), format!("Self::{name}")),
+            None => (String::new(), name.clone()),
+        };
+        let mut text = Text::new(match owner {
+            Some(_) => String::new(),
+            None => format!(" {cfg} {visibility} enum {name} {{}} {cfg} impl {name} {{"),
+        });
+        text.push(&format!(
+            " {cfg} pub const fn {prefix}under(__mutant: u32) -> {type_name} {{ match __mutant {{ "
+        ));
+        for (mutant, value) in own {
+            text.push(&format!("{} => ", arm_number(*mutant)));
+            text.push_labelled(value, Label::Around(vec![*mutant]));
+            text.push(", ");
+        }
+        text.push(&format!("_ => {derived} }} }}"));
+        let switches: BTreeSet<_> =
+            changers.iter().filter_map(|&mutant| sites.of_mutant[mutant]).collect();
+        let picks: Vec<_> =
+            switches.iter().map(|site| format!("__playproof::pick({site})")).collect();
+        text.push(&format!(
+            " {cfg} pub fn {prefix}get() -> {type_name} {{ match {} {{ ",
+            picks.join(" | ")
+        ));
+        for number in changers.iter().map(|&mutant| arm_number(mutant)) {
+            text.push(&format!("{number} => Self::{prefix}UNDER_{number}, "));
+        }
+        text.push(&format!("_ => {own_name} }} }}"));
+        for &mutant in changers {
+            let number = arm_number(mutant);
+            let item = format!(
+                " {cfg} const {prefix}UNDER_{number}: {type_name} = Self::{prefix}under({number});"
+            );
+            text.push_labelled(&item, Label::Around(vec![mutant]));
+        }
+        text.push(if owner.is_some() { "" } else { " }" });
+        text
+    }
+}
+
+fn add_file<'a>(
+    files: &'a mut BTreeMap<Utf8PathBuf, File>,
+    source: &Arc<Source>,
+) -> Option<&'a mut File> {
+    if !files.contains_key(&source.path) {
+        files.insert(source.path.clone(), File::parse(source)?);
+    }
+    files.get_mut(&source.path)
+}

@@ -1,0 +1,306 @@
+//! Puts the mutants of one file behind switches.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::copy::{count_steps, prepare};
+use super::outline::{Function, Kind, Outline};
+use super::splice::{Text, Wrap};
+use super::{Label, Placement, Sites};
+use crate::mutant::{Genre, Mutant, Source};
+use crate::switch::arm_number;
+
+/// A statement that costs nothing, and makes the compiler say that it was built.
+const MARKER: &str = "let () = __playproof::BUILT;";
+
+const DEFAULT: &str = "Default::default()";
+
+/// A parsed file.
+pub struct File {
+    pub source: Arc<Source>,
+    pub outline: Outline,
+    /// The `const` keywords that are dropped, since nothing calls their functions at compile time.
+    pub dropped_consts: Vec<Range<usize>>,
+}
+
+/// The switches of one file, before they are written.
+#[derive(Default)]
+pub struct Switches {
+    /// For each node that gets a switch, its mutants and their arms.
+    arms: BTreeMap<usize, Vec<(usize, String)>>,
+    /// For each node that gets a marker, the mutants that are built if it is.
+    markers: BTreeMap<usize, Vec<usize>>,
+    /// For each function and depth of nesting, the mutants that delete code there.
+    deletions: BTreeMap<(usize, usize), Vec<usize>>,
+}
+
+impl File {
+    fn function(&self, node: usize) -> Option<&Function> {
+        match &self.outline.nodes[node].kind {
+            Kind::Body(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    fn is_compile_time(&self, node: usize) -> bool {
+        let keyword = self.function(node).and_then(|function| function.const_keyword.as_ref());
+        matches!(self.outline.nodes[node].kind, Kind::Constant { .. })
+            || keyword.is_some_and(|keyword| !self.dropped_consts.contains(keyword))
+    }
+
+    /// The nodes around `range` that can hold a switch, from the inside out to a function's body.
+    fn hosts(&self, range: &Range<usize>) -> Vec<usize> {
+        let mut hosts = Vec::new();
+        for node in self.outline.around(range.clone()) {
+            if self.is_compile_time(node) {
+                hosts.clear();
+                continue;
+            }
+            hosts.push(node);
+            if self.function(node).is_some() {
+                return hosts;
+            }
+        }
+        Vec::new()
+    }
+
+    /// Chooses the mutant's marker, and its switch, no closer to the edit than `placement` allows.
+    pub fn place(
+        &self,
+        index: usize,
+        mutant: &Mutant,
+        placement: Placement,
+        switches: &mut Switches,
+    ) -> Placement {
+        let nodes = &self.outline.nodes;
+        let placement = self.add_switch(index, mutant, placement, switches);
+        let is_outer = |node: usize| {
+            matches!(nodes[node].kind, Kind::Body(_) | Kind::Constant { is_initialiser: true })
+        };
+        let is_host = |node: usize| {
+            switches.arms.get(&node).is_some_and(|arms| arms.iter().any(|arm| arm.0 == index))
+        };
+        let around = || self.outline.around(mutant.range.clone());
+        let marker = match around().find(|&node| is_outer(node)) {
+            // A function's marker serves all its switches, unless it has `cfg`s of its own.
+            Some(outer) if self.source.text[nodes[outer].range.clone()].contains("cfg") => {
+                around().find(|&node| is_outer(node) || is_host(node))
+            }
+            outer => outer,
+        };
+        if let Some(marker) = marker {
+            switches.markers.entry(marker).or_default().push(index);
+        }
+        placement
+    }
+
+    fn add_switch(
+        &self,
+        index: usize,
+        mutant: &Mutant,
+        placement: Placement,
+        switches: &mut Switches,
+    ) -> Placement {
+        let nodes = &self.outline.nodes;
+        let hosts = self.hosts(&mutant.range);
+        let near = hosts.iter().copied().filter(|_| placement == Placement::Near).find(|&node| {
+            match (&nodes[node].kind, mutant.genre) {
+                (_, Genre::FnValue | Genre::StructField | Genre::Free) => false,
+                (Kind::Arm { .. }, Genre::MatchArm) => nodes[node].range == mutant.range,
+                (_, Genre::MatchArm) => false,
+                (Kind::Operation { is_plain }, _) => *is_plain,
+                (kind, _) => matches!(kind, Kind::Scope { .. }),
+            }
+        });
+        let innermost = self.outline.around(mutant.range.clone()).next();
+        if mutant.replacement == "||"
+            && innermost.is_some_and(|node| matches!(nodes[node].kind, Kind::LetChainAnd))
+        {
+            // The language has no `||` in a let chain.
+            return Placement::Unviable;
+        }
+        let Some((&body, Some(function))) = hosts.last().map(|body| (body, self.function(*body)))
+        else {
+            return Placement::Rebuild;
+        };
+        if placement > Placement::Body {
+            return placement;
+        }
+        let is_deletion =
+            matches!(mutant.genre, Genre::MatchArm | Genre::MatchArmGuard | Genre::Statement);
+        if is_deletion && (function.returns_opaque || !function.is_copyable) {
+            return Placement::Rebuild;
+        }
+        let (host, placement, arm) = match near {
+            Some(host) if mutant.genre == Genre::MatchArm => {
+                (host, Placement::Near, Some(String::new()))
+            }
+            Some(host) => {
+                (host, Placement::Near, prepare(&mutant.apply_within(nodes[host].range.clone())))
+            }
+            None if function.returns_opaque => return Placement::Rebuild,
+            None if mutant.genre == Genre::FnValue => {
+                (body, Placement::Body, return_value(&mutant.replacement))
+            }
+            None if !function.is_copyable => return Placement::Rebuild,
+            None => {
+                let copy = format!("{{{}\n}}", mutant.apply_within(nodes[body].range.clone()));
+                (body, Placement::Body, prepare(&copy).map(|copy| format!("return {copy}")))
+            }
+        };
+        let Some(arm) = arm else { return Placement::Rebuild };
+        switches.arms.entry(host).or_default().push((index, arm));
+        if is_deletion && placement == Placement::Near {
+            switches.deletions.entry((body, hosts.len())).or_default().push(index);
+        }
+        placement
+    }
+
+    /// The text that the wraps go around: the source, without the dropped `const` keywords.
+    pub fn base_text(&self) -> String {
+        let mut text = self.source.text.clone();
+        for keyword in &self.dropped_consts {
+            text.replace_range(keyword.clone(), &" ".repeat(keyword.len()));
+        }
+        text
+    }
+
+    /// Writes the switches, and gives each a site.
+    pub fn wraps(
+        &self,
+        mut switches: Switches,
+        mutants: &[Mutant],
+        sites: &mut Sites,
+    ) -> Vec<Wrap<Label>> {
+        let repeats = self.outline.repeats.iter();
+        let loops =
+            repeats.filter(|repeat| !repeat.is_closure && self.runs_at_runtime(&repeat.range));
+        let mut wraps: Vec<_> = loops.map(count_steps).collect();
+        let mut inside: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        for (&host, arms) in &switches.arms {
+            let body = self.hosts(&self.outline.nodes[host].range).last().copied();
+            inside
+                .entry(body.unwrap_or(host))
+                .or_default()
+                .extend(arms.iter().map(|(mutant, _)| mutant));
+        }
+        for (index, node) in self.outline.nodes.iter().enumerate() {
+            let arms = switches.arms.remove(&index).unwrap_or_default();
+            let marked = switches.markers.remove(&index);
+            if arms.is_empty() && marked.is_none() && !inside.contains_key(&index) {
+                continue;
+            }
+            let hosted: Vec<usize> = arms.iter().map(|(mutant, _)| *mutant).collect();
+            let pick = format!("__playproof::pick({})", sites.add(&hosted));
+            let mut marker = Text::new("");
+            marked
+                .into_iter()
+                .for_each(|marked| marker.push_labelled(MARKER, Label::Marker(marked)));
+            let mut cases = Text::new("");
+            for (mutant, arm) in &arms {
+                cases.push(&format!("{} => ", arm_number(*mutant)));
+                cases.push_labelled(arm, Label::Arm(*mutant));
+                cases.push(", ");
+            }
+            let mut wrap = Wrap {
+                label: Some(Label::Around(hosted)),
+                ..Wrap::new(node.range.clone(), "", "")
+            };
+            match node.kind {
+                Kind::Body(_) => {
+                    wrap.before.append(marker);
+                    for (_, deleted) in switches.deletions.range((index, 0)..(index + 1, 0)) {
+                        wrap.before.push_labelled(
+                            &self.witness(&node.range, deleted, mutants),
+                            Label::Around(deleted.clone()),
+                        );
+                    }
+                    if !arms.is_empty() {
+                        wrap.before.push(&format!("match {pick} {{ "));
+                        wrap.before.append(cases);
+                        wrap.before.push("_ => {} }");
+                    }
+                    // The inner block keeps the body's own imports from the arms before it.
+                    wrap.before.push("{");
+                    wrap.after.push("}");
+                    wrap.label = inside.remove(&index).map(Label::Around);
+                }
+                Kind::Constant { .. } => {
+                    wrap.before.push("{ ");
+                    wrap.before.append(marker);
+                    wrap.after.push(" }");
+                }
+                Kind::Arm { pattern_end } => {
+                    wrap.range.end = pattern_end;
+                    wrap.after.push(" if { ");
+                    wrap.after.append(marker);
+                    wrap.after.push(&format!("{pick} == 0 }}"));
+                }
+                _ => {
+                    let is_bare = matches!(node.kind, Kind::Scope { is_block_like: true });
+                    wrap.before.push(if is_bare { "match { " } else { "(match { " });
+                    wrap.before.append(marker);
+                    // The original comes first, so that its types are inferred as they always were.
+                    wrap.before.push(&format!("{pick} }} {{ 0 => "));
+                    wrap.after.push(", ");
+                    wrap.after.append(cases);
+                    wrap.after.push(if is_bare { "_ => loop {} }" } else { "_ => loop {} })" });
+                }
+            }
+            wraps.push(wrap);
+        }
+        wraps
+    }
+
+    pub fn runs_at_runtime(&self, range: &Range<usize>) -> bool {
+        let innermost = self
+            .outline
+            .around(range.clone())
+            .find(|&node| self.is_compile_time(node) || self.function(node).is_some());
+        innermost.is_some_and(|node| !self.is_compile_time(node))
+    }
+
+    /// A copy of the body, never run, with all these deletions made. Behind a switch, deleted code
+    /// still tells the compiler about types; this shows that the body compiles without it.
+    fn witness(&self, body: &Range<usize>, deleted: &[usize], mutants: &[Mutant]) -> String {
+        let mut edits: Vec<_> = deleted.iter().map(|&index| &mutants[index]).collect();
+        edits.sort_by_key(|mutant| mutant.range.start);
+        let (mut copy, mut copied) = (String::from("{"), body.start);
+        for mutant in edits {
+            if mutant.range.start >= copied {
+                copy += &mutant.apply_within(copied..mutant.range.end);
+                copied = mutant.range.end;
+            }
+        }
+        let copy = prepare(&format!("{copy}{}\n}}", &self.source.text[copied..body.end]));
+        format!("if false {{ return {}; }}", copy.as_deref().unwrap_or("compile_error!(\"\")"))
+    }
+}
+
+/// The arm that returns `value`, with a probe in place of each `Default::default()`.
+fn return_value(value: &str) -> Option<String> {
+    let value = prepare(value)?;
+    let parts: Vec<_> = value.split(DEFAULT).collect();
+    if parts.len() == 1 {
+        return Some(format!("return {value}"));
+    }
+    let with = |method: &str| {
+        let probed = parts[1..]
+            .iter()
+            .enumerate()
+            .map(|(probe, rest)| format!("__probe{probe}.{method}(){rest}"));
+        parts[0].to_owned() + &probed.collect::<String>()
+    };
+    let probes = (0..parts.len() - 1)
+        .map(|probe| format!("let __probe{probe} = __playproof::Probe::unknown(); "));
+    let probes: String = probes.collect();
+    Some(format!("{{ {probes}if false {{ return {}; }} return {} }}", with("hint"), with("make")))
+}
+
+impl Switches {
+    /// The mutants whose marker will be written.
+    pub fn marked(&self) -> impl Iterator<Item = usize> {
+        self.markers.values().flatten().copied()
+    }
+}

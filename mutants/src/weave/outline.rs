@@ -1,0 +1,395 @@
+//! The places in a file where a switch can go, as byte ranges.
+
+use std::ops::Range;
+
+use proc_macro2::TokenTree;
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{BinOp, Expr, Stmt};
+
+/// A piece of syntax that matters to weaving.
+#[derive(Debug)]
+pub struct Node {
+    pub range: Range<usize>,
+    pub kind: Kind,
+    parent: Option<usize>,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    /// A function's body, inside its braces and after its inner attributes.
+    Body(Function),
+    /// Code that the compiler evaluates, where no switch can go.
+    Constant { is_initialiser: bool },
+    /// An expression whose temporaries end with it anyway, so that a `match` around it changes
+    /// nothing: a statement, a condition, an arm's or a closure's body.
+    Scope { is_block_like: bool },
+    /// A whole chain of operators, since swapping one regroups its neighbours, or a unary
+    /// operation. It is `is_plain` if a `match` around it neither ends a temporary early nor
+    /// changes how a literal's type is inferred.
+    Operation { is_plain: bool },
+    /// A match arm, and where a guard can be added to it.
+    Arm { pattern_end: usize },
+    /// The `&&` of a let chain.
+    LetChainAnd,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    /// Where the `const` of a `const fn` stands.
+    pub const_keyword: Option<Range<usize>>,
+    /// An `impl Trait` has one hidden type, which a second body could not choose afresh.
+    pub returns_opaque: bool,
+    /// An `impl` in the body would clash with its own copy.
+    pub is_copyable: bool,
+}
+
+/// Where steps are counted, so that code which never ends runs out of them.
+#[derive(Debug)]
+pub struct Repeat {
+    pub range: Range<usize>,
+    /// A closure's body, or else the inside of a loop's braces.
+    pub is_closure: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Outline {
+    /// In source order, parents before their children.
+    pub nodes: Vec<Node>,
+    pub repeats: Vec<Repeat>,
+    open: Option<usize>,
+    is_under_cast: bool,
+}
+
+impl Outline {
+    pub fn of_file(file: &syn::File) -> Outline {
+        let mut outline = Outline::default();
+        outline.visit_file(file);
+        outline
+    }
+
+    pub fn of_expression(expression: &Expr) -> Outline {
+        let mut outline = Outline::default();
+        outline.visit_expr(expression);
+        outline
+    }
+
+    /// The indices of the nodes that contain `range`, from the inside out.
+    pub fn around(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        let last =
+            self.nodes.partition_point(|node| node.range.start <= range.start).checked_sub(1);
+        std::iter::successors(last, |&index| self.nodes[index].parent).filter(move |&index| {
+            let node = &self.nodes[index].range;
+            node.start <= range.start && range.end <= node.end
+        })
+    }
+
+    fn within(&mut self, range: Range<usize>, kind: Kind, visit: impl FnOnce(&mut Self)) {
+        let parent = self.open.replace(self.nodes.len());
+        self.nodes.push(Node { range, kind, parent });
+        visit(self);
+        self.open = parent;
+    }
+
+    fn function(
+        &mut self,
+        attributes: &[syn::Attribute],
+        signature: &syn::Signature,
+        block: &syn::Block,
+    ) {
+        self.visit_signature(signature);
+        let inner = attributes
+            .iter()
+            .rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)));
+        let inside = inside_braces(block);
+        let start = inner.map_or(inside.start, |attribute| attribute.span().byte_range().end);
+        let function = Function {
+            const_keyword: signature.constness.map(|keyword| keyword.span.byte_range()),
+            returns_opaque: Search::finds(|search| search.visit_return_type(&signature.output))
+                .opaque_type,
+            is_copyable: !Search::finds(|search| search.visit_block(block)).implementation,
+        };
+        self.within(start..inside.end, Kind::Body(function), |this| this.visit_block(block));
+    }
+
+    fn constant(&mut self, expression: &Expr, is_initialiser: bool) {
+        self.within(range_of(expression), Kind::Constant { is_initialiser }, |this| {
+            this.visit_expr(expression)
+        });
+    }
+
+    fn scope(&mut self, expression: &Expr) {
+        if has_let(expression) {
+            return self.let_chain(expression);
+        }
+        let kind = Kind::Scope { is_block_like: is_block_like(expression) };
+        self.within(range_of(expression), kind, |this| this.visit_expr(expression));
+    }
+
+    fn let_chain(&mut self, expression: &Expr) {
+        match expression {
+            Expr::Binary(binary) if matches!(binary.op, BinOp::And(_)) => {
+                self.let_chain(&binary.left);
+                self.within(binary.op.span().byte_range(), Kind::LetChainAnd, |_| {});
+                self.let_chain(&binary.right);
+            }
+            Expr::Let(binding) => self.visit_expr(&binding.expr),
+            _ => self.scope(expression),
+        }
+    }
+
+    fn operands(&mut self, binary: &syn::ExprBinary) {
+        for operand in [&*binary.left, &*binary.right] {
+            match operand {
+                Expr::Binary(inner) if is_lazy(inner) == is_lazy(binary) => self.operands(inner),
+                _ if is_lazy(binary) => self.scope(operand),
+                _ => self.visit_expr(operand),
+            }
+        }
+    }
+
+    fn repeat(&mut self, body: &syn::Block) {
+        self.repeats.push(Repeat { range: inside_braces(body), is_closure: false });
+        self.visit_block(body);
+    }
+}
+
+impl Visit<'_> for Outline {
+    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
+        self.function(&item.attrs, &item.sig, &item.block);
+    }
+
+    fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
+        self.function(&item.attrs, &item.sig, &item.block);
+    }
+
+    fn visit_trait_item_fn(&mut self, item: &syn::TraitItemFn) {
+        if let Some(block) = &item.default {
+            self.function(&item.attrs, &item.sig, block);
+        }
+    }
+
+    fn visit_item_const(&mut self, item: &syn::ItemConst) {
+        self.visit_type(&item.ty);
+        self.constant(&item.expr, true);
+    }
+
+    fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
+        self.visit_type(&item.ty);
+        self.constant(&item.expr, true);
+    }
+
+    fn visit_trait_item_const(&mut self, item: &syn::TraitItemConst) {
+        item.default.iter().for_each(|(_, value)| self.constant(value, true));
+    }
+
+    fn visit_item_static(&mut self, item: &syn::ItemStatic) {
+        self.visit_type(&item.ty);
+        self.constant(&item.expr, true);
+    }
+
+    fn visit_variant(&mut self, variant: &syn::Variant) {
+        self.visit_fields(&variant.fields);
+        variant.discriminant.iter().for_each(|(_, value)| self.constant(value, true));
+    }
+
+    fn visit_type_array(&mut self, array: &syn::TypeArray) {
+        self.visit_type(&array.elem);
+        self.constant(&array.len, false);
+    }
+
+    fn visit_generic_argument(&mut self, argument: &syn::GenericArgument) {
+        match argument {
+            syn::GenericArgument::Const(value) => self.constant(value, false),
+            _ => visit::visit_generic_argument(self, argument),
+        }
+    }
+
+    fn visit_attribute(&mut self, _: &syn::Attribute) {}
+
+    fn visit_pat(&mut self, pattern: &syn::Pat) {
+        if let syn::Pat::Type(typed) = pattern {
+            self.visit_type(&typed.ty);
+        }
+    }
+
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        match statement {
+            Stmt::Expr(expression, _) => self.scope(expression),
+            Stmt::Local(syn::Local { pat, init: Some(init), .. }) => {
+                self.visit_pat(pat);
+                // A pattern may borrow from a place, which a `match` would turn into a copy.
+                match is_place(&init.expr) {
+                    true => self.visit_expr(&init.expr),
+                    false => self.within(
+                        range_of(&init.expr),
+                        Kind::Scope { is_block_like: false },
+                        |this| this.visit_expr(&init.expr),
+                    ),
+                }
+                init.diverge.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
+            }
+            _ => visit::visit_stmt(self, statement),
+        }
+    }
+
+    fn visit_arm(&mut self, arm: &syn::Arm) {
+        let kind = Kind::Arm { pattern_end: arm.pat.span().byte_range().end };
+        self.within(arm.span().byte_range(), kind, |this| {
+            arm.guard.iter().for_each(|(_, guard)| this.scope(guard));
+            this.scope(&arm.body);
+        });
+    }
+
+    fn visit_expr(&mut self, expression: &Expr) {
+        let is_under_cast = std::mem::take(&mut self.is_under_cast);
+        let is_plain = || !Search::finds(|search| search.visit_expr(expression)).temporary;
+        match expression {
+            Expr::Binary(binary) => {
+                let kind = Kind::Operation { is_plain: is_lazy(binary) || is_plain() };
+                self.within(range_of(expression), kind, |this| this.operands(binary));
+            }
+            Expr::Unary(unary) if !matches!(unary.op, syn::UnOp::Deref(_)) => {
+                let kind = Kind::Operation { is_plain: !is_under_cast && is_plain() };
+                self.within(range_of(expression), kind, |this| {
+                    this.is_under_cast = is_under_cast;
+                    this.visit_expr(&unary.expr);
+                });
+            }
+            Expr::Cast(_) | Expr::Paren(_) => {
+                self.is_under_cast = is_under_cast || matches!(expression, Expr::Cast(_));
+                visit::visit_expr(self, expression);
+            }
+            Expr::If(branch) => {
+                self.scope(&branch.cond);
+                self.visit_block(&branch.then_branch);
+                branch.else_branch.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
+            }
+            Expr::While(repeat) => {
+                self.scope(&repeat.cond);
+                self.repeat(&repeat.body);
+            }
+            Expr::ForLoop(repeat) => {
+                self.visit_expr(&repeat.expr);
+                self.repeat(&repeat.body);
+            }
+            Expr::Loop(repeat) => self.repeat(&repeat.body),
+            Expr::Closure(closure) => {
+                self.repeats.push(Repeat { range: range_of(&closure.body), is_closure: true });
+                match &*closure.body {
+                    Expr::Block(body) => self.visit_block(&body.block),
+                    body => self.scope(body),
+                }
+            }
+            Expr::Repeat(array) => {
+                self.visit_expr(&array.expr);
+                self.constant(&array.len, false);
+            }
+            Expr::Const(inline) => {
+                let kind = Kind::Constant { is_initialiser: false };
+                self.within(range_of(expression), kind, |this| this.visit_block(&inline.block));
+            }
+            _ => visit::visit_expr(self, expression),
+        }
+    }
+}
+
+/// What a piece of syntax contains.
+#[derive(Default)]
+struct Search {
+    opaque_type: bool,
+    implementation: bool,
+    /// The result of a call is used as a place, so it may be a guard whose life matters.
+    temporary: bool,
+}
+
+impl Search {
+    fn finds(visit: impl FnOnce(&mut Search)) -> Search {
+        let mut search = Search::default();
+        visit(&mut search);
+        search
+    }
+}
+
+impl Visit<'_> for Search {
+    fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
+        self.opaque_type = true;
+    }
+
+    fn visit_item_impl(&mut self, _: &syn::ItemImpl) {
+        self.implementation = true;
+    }
+
+    fn visit_expr(&mut self, expression: &Expr) {
+        let place = match expression {
+            Expr::Field(field) => Some(&field.base),
+            Expr::Index(index) => Some(&index.expr),
+            Expr::MethodCall(call) => Some(&call.receiver),
+            Expr::Reference(reference) => Some(&reference.expr),
+            Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => Some(&unary.expr),
+            _ => None,
+        };
+        self.temporary |= place.is_some_and(|place| is_call(place));
+        visit::visit_expr(self, expression);
+    }
+}
+
+fn is_call(expression: &Expr) -> bool {
+    match expression {
+        Expr::Paren(inner) => is_call(&inner.expr),
+        _ => matches!(
+            expression,
+            Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Try(_) | Expr::Await(_)
+        ),
+    }
+}
+
+fn is_place(expression: &Expr) -> bool {
+    match expression {
+        Expr::Paren(inner) => is_place(&inner.expr),
+        Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Deref(_)),
+        _ => matches!(
+            expression,
+            Expr::Field(_) | Expr::Index(_) | Expr::Path(_) | Expr::Reference(_)
+        ),
+    }
+}
+
+fn is_lazy(binary: &syn::ExprBinary) -> bool {
+    matches!(binary.op, BinOp::And(_) | BinOp::Or(_))
+}
+
+fn has_let(expression: &Expr) -> bool {
+    match expression {
+        Expr::Binary(binary) => {
+            matches!(binary.op, BinOp::And(_)) && (has_let(&binary.left) || has_let(&binary.right))
+        }
+        _ => matches!(expression, Expr::Let(_)),
+    }
+}
+
+fn is_block_like(expression: &Expr) -> bool {
+    use Expr::{Block, Const, ForLoop, If, Loop, Match, Unsafe, While};
+    matches!(
+        expression,
+        Block(_) | Const(_) | ForLoop(_) | If(_) | Loop(_) | Match(_) | Unsafe(_) | While(_)
+    )
+}
+
+fn inside_braces(block: &syn::Block) -> Range<usize> {
+    let braces = block.brace_token.span;
+    braces.open().byte_range().end..braces.close().byte_range().start
+}
+
+/// An expression's range, without its attributes: a `cfg` must stay outside our switch.
+pub fn range_of(expression: &Expr) -> Range<usize> {
+    let tokens: Vec<_> = expression.to_token_stream().into_iter().collect();
+    let is_attribute =
+        |pair: &&[TokenTree]| matches!(&pair[0], TokenTree::Punct(mark) if mark.as_char() == '#');
+    let own = &tokens[2 * tokens.chunks_exact(2).take_while(is_attribute).count()..];
+    match (own.first(), own.last()) {
+        (Some(first), Some(last)) => first.span().byte_range().start..last.span().byte_range().end,
+        _ => 0..0,
+    }
+}

@@ -1,0 +1,404 @@
+//! Finds, by name alone, where constants and `const fn`s are defined and used.
+//!
+//! Every mention that is not understood counts as a use at compile time, which rules weaving out.
+
+use std::ops::Range;
+
+use proc_macro2::{TokenStream, TokenTree};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{Expr, Ident};
+
+use super::outline::range_of;
+
+/// Standard macros whose arguments are ordinary expressions, evaluated where they stand.
+const PLAIN_MACROS: [&str; 18] = [
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "eprint",
+    "eprintln",
+    "format",
+    "panic",
+    "print",
+    "println",
+    "prop_assert",
+    "prop_assert_eq",
+    "unreachable",
+    "vec",
+    "write",
+    "writeln",
+];
+
+/// `u8::MAX` is not the user's `MAX`.
+const PRIMITIVES: [&str; 14] = [
+    "f32", "f64", "i128", "i16", "i32", "i64", "i8", "isize", "u128", "u16", "u32", "u64", "u8",
+    "usize",
+];
+
+#[derive(Debug, Default)]
+pub struct Usage {
+    pub definitions: Vec<Definition>,
+    pub mentions: Vec<Mention>,
+    /// The definitions being visited. `None` stands for an ordinary function.
+    inside: Vec<Option<usize>>,
+    constant_depth: usize,
+    /// The type of the `impl` being visited, and whether it is inherent and not generic.
+    owner: Option<(String, bool)>,
+}
+
+#[derive(Debug)]
+pub struct Definition {
+    pub name: String,
+    /// The type whose `impl` it is in.
+    pub owner: Option<String>,
+    pub form: Form,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    Function { keyword: Range<usize> },
+    Constant(Constant),
+}
+
+#[derive(Debug)]
+pub struct Constant {
+    pub item: Range<usize>,
+    pub value: Range<usize>,
+    /// Its `cfg` attributes and visibility, and then its type, each as one line.
+    pub cfg: String,
+    pub visibility: String,
+    pub type_name: String,
+}
+
+#[derive(Debug)]
+pub struct Mention {
+    pub name: String,
+    /// The path segment before the name.
+    pub qualifier: Option<String>,
+    pub range: Range<usize>,
+    pub is_method: bool,
+    pub context: Context,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Context {
+    /// An expression in an ordinary function.
+    Runtime,
+    /// An expression in the `const fn` or the constant's value with this index.
+    Definition(usize),
+    /// A type, a pattern, a static, a macro, a doctest.
+    Other,
+    /// The new name that an import gives, under which uses cannot be followed.
+    Renamed,
+}
+
+impl Usage {
+    pub fn of(file: &syn::File) -> Usage {
+        let mut usage = Usage::default();
+        usage.visit_file(file);
+        usage
+    }
+
+    /// For a file that is not a list of items, such as one that `include!` reads.
+    pub fn of_unparsed(text: &str) -> Usage {
+        let mut usage = Usage::default();
+        usage.words(text);
+        usage
+    }
+
+    fn mention(
+        &mut self,
+        name: &Ident,
+        qualifier: Option<&Ident>,
+        is_method: bool,
+        context: Context,
+    ) {
+        let qualifier = match qualifier {
+            Some(qualifier) if qualifier == "Self" => {
+                self.owner.as_ref().map(|(owner, _)| owner.clone())
+            }
+            qualifier => qualifier.map(Ident::to_string),
+        };
+        self.mentions.push(Mention {
+            name: name.to_string(),
+            qualifier,
+            range: name.span().byte_range(),
+            is_method,
+            context,
+        });
+    }
+
+    fn context(&self) -> Context {
+        match self.inside.last() {
+            Some(Some(definition)) if self.constant_depth == 0 => Context::Definition(*definition),
+            Some(None) if self.constant_depth == 0 => Context::Runtime,
+            _ => Context::Other,
+        }
+    }
+
+    fn define(&mut self, name: &Ident, form: Option<Form>, visit: impl FnOnce(&mut Self)) {
+        let owner = self.owner.as_ref().map(|(owner, _)| owner.clone());
+        self.inside.push(form.is_some().then_some(self.definitions.len()));
+        self.definitions.extend(form.map(|form| Definition {
+            name: name.to_string(),
+            owner,
+            form,
+        }));
+        let depth = std::mem::take(&mut self.constant_depth);
+        visit(self);
+        self.constant_depth = depth;
+        self.inside.pop();
+    }
+
+    fn function(&mut self, signature: &syn::Signature, visit: impl FnOnce(&mut Self)) {
+        let form = signature
+            .constness
+            .map(|keyword| Form::Function { keyword: keyword.span.byte_range() });
+        self.define(&signature.ident, form, visit);
+    }
+
+    fn at_compile_time(&mut self, visit: impl FnOnce(&mut Self)) {
+        self.constant_depth += 1;
+        visit(self);
+        self.constant_depth -= 1;
+    }
+
+    fn constant(&mut self, name: &Ident, constant: Constant, type_name: &syn::Type, value: &Expr) {
+        self.visit_type(type_name);
+        match self.owner.as_ref().is_none_or(|(_, is_plain)| *is_plain) && name != "_" {
+            true => {
+                self.define(name, Some(Form::Constant(constant)), |this| this.visit_expr(value))
+            }
+            false => {
+                self.visit_ident(name);
+                self.at_compile_time(|this| this.visit_expr(value));
+            }
+        }
+    }
+
+    fn tokens(&mut self, tokens: TokenStream) {
+        for token in tokens {
+            match token {
+                TokenTree::Ident(name) => self.visit_ident(&name),
+                TokenTree::Group(group) => self.tokens(group.stream()),
+                TokenTree::Literal(literal) => self.captures(&literal.to_string()),
+                TokenTree::Punct(_) => {}
+            }
+        }
+    }
+
+    /// A format string may capture any name in it.
+    fn captures(&mut self, literal: &str) {
+        literal
+            .split('{')
+            .skip(1)
+            .filter_map(|rest| rest.split('}').next())
+            .for_each(|inside| self.words(inside));
+    }
+
+    fn words(&mut self, text: &str) {
+        let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        self.mentions.extend(words.filter(|word| !word.is_empty()).map(|word| Mention {
+            name: word.to_owned(),
+            qualifier: None,
+            range: 0..0,
+            is_method: false,
+            context: Context::Other,
+        }));
+    }
+
+    /// Doctests are not woven, so what they name must stay as it is.
+    pub fn add_examples(&mut self, text: &str, is_markdown: bool) {
+        let (mut is_in_example, mut example) = (false, String::new());
+        for line in text.lines().map(str::trim_start) {
+            let Some(line) = is_markdown
+                .then_some(line)
+                .or(line.strip_prefix("///"))
+                .or(line.strip_prefix("//!"))
+            else {
+                continue;
+            };
+            if line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~") {
+                is_in_example = !is_in_example;
+            } else if is_in_example || line.starts_with("    ") {
+                example = example + line + "\n";
+            }
+        }
+        // Calling a function there is harmless, unless the example has constants of its own.
+        let has_constants = example.contains("const") || example.contains("static");
+        let first = self.mentions.len();
+        self.words(&example);
+        let added = self.mentions.split_off(first).into_iter();
+        self.mentions.extend(
+            added.filter(|word| has_constants || word.name.starts_with(char::is_uppercase)),
+        );
+    }
+}
+
+fn describe(
+    item: &impl Spanned,
+    attributes: &[syn::Attribute],
+    visibility: &syn::Visibility,
+    type_name: &syn::Type,
+    value: &Expr,
+) -> Constant {
+    let cfg = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    Constant {
+        item: item.span().byte_range(),
+        value: range_of(value),
+        cfg: quote::quote!(#(#cfg)*).to_string(),
+        visibility: quote::quote!(#visibility).to_string(),
+        type_name: quote::quote!(#type_name).to_string(),
+    }
+}
+
+impl Visit<'_> for Usage {
+    fn visit_ident(&mut self, name: &Ident) {
+        // Variables and fields are in lower case, and no constant is.
+        if name.to_string().starts_with(char::is_uppercase) || self.constant_depth > 0 {
+            self.mention(name, None, false, Context::Other);
+        }
+    }
+
+    fn visit_use_tree(&mut self, tree: &syn::UseTree) {
+        match tree {
+            syn::UseTree::Path(path) => self.visit_use_tree(&path.tree),
+            syn::UseTree::Group(group) => {
+                group.items.iter().for_each(|tree| self.visit_use_tree(tree))
+            }
+            syn::UseTree::Rename(rename) => {
+                self.mention(&rename.ident, None, false, Context::Renamed)
+            }
+            _ => {}
+        }
+    }
+
+    fn visit_item(&mut self, item: &syn::Item) {
+        let owner = self.owner.take();
+        if let syn::Item::Impl(block) = item {
+            let name = match &*block.self_ty {
+                syn::Type::Path(path) => {
+                    path.path.segments.last().map(|segment| segment.ident.to_string())
+                }
+                _ => None,
+            };
+            self.owner = Some((
+                name.unwrap_or_default(),
+                block.trait_.is_none() && block.generics.params.is_empty(),
+            ));
+        }
+        match item {
+            syn::Item::Fn(function) => {
+                self.function(&function.sig, |this| visit::visit_item_fn(this, function))
+            }
+            syn::Item::Const(item) => self.constant(
+                &item.ident,
+                describe(item, &item.attrs, &item.vis, &item.ty, &item.expr),
+                &item.ty,
+                &item.expr,
+            ),
+            syn::Item::Static(_) | syn::Item::Enum(_) => {
+                self.at_compile_time(|this| visit::visit_item(this, item))
+            }
+            _ => visit::visit_item(self, item),
+        }
+        self.owner = owner;
+    }
+
+    fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
+        self.function(&function.sig, |this| visit::visit_impl_item_fn(this, function));
+    }
+
+    fn visit_trait_item_fn(&mut self, function: &syn::TraitItemFn) {
+        self.function(&function.sig, |this| visit::visit_trait_item_fn(this, function));
+    }
+
+    fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
+        self.constant(
+            &item.ident,
+            describe(item, &item.attrs, &item.vis, &item.ty, &item.expr),
+            &item.ty,
+            &item.expr,
+        );
+    }
+
+    fn visit_type(&mut self, type_name: &syn::Type) {
+        self.at_compile_time(|this| visit::visit_type(this, type_name));
+    }
+
+    fn visit_generic_argument(&mut self, argument: &syn::GenericArgument) {
+        self.at_compile_time(|this| visit::visit_generic_argument(this, argument));
+    }
+
+    fn visit_pat(&mut self, pattern: &syn::Pat) {
+        self.inside.push(None);
+        let first = self.mentions.len();
+        visit::visit_pat(self, pattern);
+        self.mentions[first..].iter_mut().for_each(|mention| mention.context = Context::Other);
+        self.inside.pop();
+    }
+
+    fn visit_attribute(&mut self, attribute: &syn::Attribute) {
+        match &attribute.meta {
+            syn::Meta::List(list) => self.tokens(list.tokens.clone()),
+            meta if !meta.path().is_ident("doc") => {
+                self.at_compile_time(|this| visit::visit_meta(this, meta))
+            }
+            _ => {}
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let is_plain = PLAIN_MACROS.iter().any(|name| call.path.is_ident(name));
+        match call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated) {
+            Ok(arguments) if is_plain => {
+                arguments.iter().for_each(|argument| self.visit_expr(argument))
+            }
+            // Outside an ordinary function, a macro may call anything at compile time.
+            _ if self.context() != Context::Runtime => {
+                self.at_compile_time(|this| this.tokens(call.tokens.clone()))
+            }
+            _ => self.tokens(call.tokens.clone()),
+        }
+    }
+
+    fn visit_expr(&mut self, expression: &Expr) {
+        match expression {
+            Expr::Path(syn::ExprPath { path, qself: None, .. }) => {
+                let mut segments = path.segments.iter().rev();
+                let (name, qualifier) =
+                    (segments.next(), segments.next().map(|segment| &segment.ident));
+                let is_std = qualifier
+                    .is_some_and(|name| PRIMITIVES.iter().any(|primitive| name == primitive));
+                name.filter(|_| !is_std)
+                    .iter()
+                    .for_each(|name| self.mention(&name.ident, qualifier, false, self.context()));
+                path.segments
+                    .iter()
+                    .for_each(|segment| self.visit_path_arguments(&segment.arguments));
+            }
+            Expr::MethodCall(call) => {
+                self.mention(&call.method, None, true, self.context());
+                visit::visit_expr(self, expression);
+            }
+            Expr::Repeat(array) => {
+                // An element that is not `Copy` may be repeated only because it is a constant.
+                let is_constant = matches!(*array.expr, Expr::Path(_));
+                self.constant_depth += usize::from(is_constant);
+                self.visit_expr(&array.expr);
+                self.constant_depth -= usize::from(is_constant);
+                self.at_compile_time(|this| this.visit_expr(&array.len));
+            }
+            Expr::Const(_) => self.at_compile_time(|this| visit::visit_expr(this, expression)),
+            Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => {
+                self.captures(&text.value())
+            }
+            _ => visit::visit_expr(self, expression),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Mutants and their verdicts.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// What became of a mutant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// A test failed.
+    Caught,
+    /// A test process died.
+    Crashed,
+    /// A test ran past its step budget or its time.
+    Hung,
+    /// Every test passed.
+    Survived,
+    /// Every test passed, and `playproof.toml` gives a reason why that is right.
+    Accepted,
+    /// It does not compile.
+    Unviable,
+    /// It is in code that `cfg` leaves out of the build.
+    NotBuilt,
+}
+
+impl Verdict {
+    /// Every verdict, in the order in which tables show them.
+    pub const ALL: [Verdict; 7] = [
+        Self::Caught,
+        Self::Crashed,
+        Self::Hung,
+        Self::Survived,
+        Self::Accepted,
+        Self::Unviable,
+        Self::NotBuilt,
+    ];
+
+    /// Whether the tests noticed the mutant, in any way.
+    pub fn is_detected(self) -> bool {
+        matches!(self, Self::Caught | Self::Crashed | Self::Hung)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
+/// The verdict that a named mutant declares.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Expectation {
+    /// It is a bug, and the tests must notice it.
+    #[default]
+    #[serde(alias = "caught")]
+    Detected,
+    /// It changes nothing, and the tests must pass.
+    #[serde(alias = "survived")]
+    Survives,
+}
+
+/// A generated mutant and its verdict.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MutantResult {
+    /// As cargo-mutants names it: `file:line:column: description`.
+    pub name: String,
+    /// What became of it.
+    pub verdict: Verdict,
+    /// From the workspace root, with forward slashes.
+    pub file: String,
+    /// The first line of the edit, counted from 1.
+    pub line: usize,
+    /// For a survivor, the lines that the edit touches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// The first test seen to fail.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub killed_by: Option<String>,
+    /// Whether any test runs the mutated code, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reached: Option<bool>,
+    /// Whether it was judged by a build of its own.
+    pub rebuilt: bool,
+    /// Why it is accepted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// Whole lines of source, without and with an edit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    /// The real source.
+    pub before: String,
+    /// The mutated source.
+    pub after: String,
+}
+
+/// A named mutant and its verdict.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NamedResult {
+    /// Its id in the catalog.
+    pub id: String,
+    /// The game whose survival table it belongs to.
+    pub game: String,
+    /// The bug, in words.
+    pub description: String,
+    /// The verdict that it declares.
+    pub expected: Expectation,
+    /// What became of it.
+    pub verdict: Verdict,
+    /// Every test that failed on it.
+    pub failed_checks: Vec<String>,
+}
+
+impl NamedResult {
+    /// Whether it got the verdict that it declares. One that was left out of the build passes.
+    pub fn is_as_declared(&self) -> bool {
+        self.verdict == Verdict::NotBuilt
+            || match self.expected {
+                Expectation::Detected => self.verdict.is_detected(),
+                Expectation::Survives => self.verdict == Verdict::Survived,
+            }
+    }
+}
