@@ -98,7 +98,11 @@ impl Weaver<'_> {
                     arms.chain(primary).chain(others.iter().copied()).map(Label::mutants);
                 let suspects =
                     suspects.into_iter().find(|mutants| !mutants.is_empty()).unwrap_or_default();
-                moves.extend(suspects.iter().map(|&mutant| (mutant, self.further_out(mutant))));
+                // A switch within an expression is the likelier cause than a body of its own.
+                let nearest = suspects.iter().map(|&mutant| self.placements[mutant]).min();
+                let suspects =
+                    suspects.iter().filter(|&&mutant| Some(self.placements[mutant]) == nearest);
+                moves.extend(suspects.map(|&mutant| (mutant, self.further_out(mutant))));
             }
         }
         moves.into_iter().fold(false, |has_moved, (mutant, placement)| {
