@@ -1,16 +1,20 @@
 //! Negative controls: wrong rules that a check must notice.
 
+use std::sync::Arc;
+
 use playproof_reports::script::Start;
 
-use crate::check::{Finding, Shared, Status, Subject};
+use crate::check::{Finding, Shared, Status};
 use crate::game::{self, Factory, Game, Input, View};
+use crate::options::Options;
 use crate::suite::Suite;
+use crate::watch;
 
 pub(crate) struct Control<I, V> {
     pub name: String,
     /// The check that must fail on this game.
     pub trips: String,
-    factory: Factory<I, V>,
+    factory: Arc<Factory<I, V>>,
 }
 
 impl<I: Input, V: View> Suite<I, V> {
@@ -29,15 +33,15 @@ impl<I: Input, V: View> Suite<I, V> {
         G: Game<Input = I, View = V> + 'static,
     {
         let (name, trips) = (name.to_owned(), trips.to_owned());
-        self.controls.push(Control { name, trips, factory: game::factory(build) });
+        self.controls.push(Control { name, trips, factory: Arc::new(game::factory(build)) });
         self
     }
 }
 
 impl<I: Input, V: View> Control<I, V> {
-    pub fn run(&self, suite: &Suite<I, V>) -> Finding {
+    pub fn run(&self, suite: &Arc<Suite<I, V>>) -> Finding {
         let Control { name, trips, factory } = self;
-        let Some((_, check)) = suite.checks.iter().find(|(check, _)| check == trips) else {
+        let Some(check) = suite.checks.iter().position(|(check, _)| check == trips) else {
             let known: Vec<_> = suite.checks.iter().map(|(check, _)| check.as_str()).collect();
             let known = known.join(", ");
             return Finding::new(
@@ -47,9 +51,10 @@ impl<I: Input, V: View> Control<I, V> {
                 ),
             );
         };
-        let shared = &Shared::among(vec![trips.clone()]);
-        let found =
-            check.run(&Subject { suite, check: trips, factory, control: Some(name), shared });
+        // Default options: a control reads and saves no replays, and a nightly seed cannot flake it.
+        let real = Shared::new(suite, Options::default(), vec![trips.clone()]);
+        let wrong = Shared { factory: Arc::clone(factory), control: Some(name.clone()), ..real };
+        let found = watch::check(&Arc::new(wrong), check);
         let said = &found.message;
         let (status, message) = match found.status {
             Status::Broke => (Status::Held, said.lines().next().unwrap_or_default().to_owned()),

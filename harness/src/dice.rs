@@ -8,6 +8,14 @@ use std::ops::Range;
 #[derive(Clone, Debug)]
 pub struct Dice(u64);
 
+/// Spreads every bit of a number over all 64. No two numbers give the same result.
+#[inline(always)]
+pub(crate) fn scramble(bits: u64) -> u64 {
+    let mixed = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ (mixed >> 31)
+}
+
 impl Dice {
     /// Dice that always roll the same numbers for this seed.
     pub fn new(seed: u64) -> Self {
@@ -20,23 +28,24 @@ impl Dice {
     }
 
     /// 64 random bits.
+    #[inline]
     pub fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
+        scramble(self.0)
     }
 
     /// A whole number from 0 up to, but not including, `count`.
     ///
     /// # Panics
     /// If `count` is 0.
+    #[inline]
     pub fn below(&mut self, count: usize) -> usize {
         assert!(count > 0, "there is nothing to choose from");
         ((self.bits() as u128 * count as u128) >> 64) as usize
     }
 
     /// A number in the range, evenly spread.
+    #[inline]
     pub fn between(&mut self, range: Range<f64>) -> f64 {
         let share = (self.bits() >> 11) as f64 / (1u64 << 53) as f64;
         range.start + share * (range.end - range.start)

@@ -1,8 +1,12 @@
 //! The trait that connects a game to the harness.
 
+use std::any::Any;
+
 use playproof_reports::script::{Start, Step};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use crate::watch::Watched;
 
 /// A game's logic, without drawing, clock or input devices.
 ///
@@ -10,7 +14,7 @@ use serde::de::DeserializeOwned;
 pub trait Game {
     /// Something that the player does.
     type Input: Clone + Serialize + DeserializeOwned + Send + Sync + 'static;
-    /// What the checks look at. It is serialised only to describe a failure.
+    /// What the checks look at. Serde lets the harness compare views and say what changed.
     type View: Serialize + 'static;
 
     /// Applies one input.
@@ -21,6 +25,12 @@ pub trait Game {
 
     /// The game as it is now. Called after every step, so keep it cheap.
     fn view(&mut self) -> Self::View;
+
+    /// Saves the game, then replaces it with what loads from that save. Only
+    /// [`Suite::survives_saving`](crate::Suite::survives_saving) needs this.
+    fn save_and_load(&mut self) {
+        panic!("the game does not implement `Game::save_and_load`")
+    }
 }
 
 /// The bounds of [`Game::Input`], under one name.
@@ -31,8 +41,12 @@ impl<I: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Input for 
 pub trait View: Serialize + 'static {}
 impl<V: Serialize + 'static> View for V {}
 
+/// A game whose type can be asked for again, to clone it.
+pub(crate) trait Erased: Game + Any {}
+impl<G: Game + Any> Erased for G {}
+
 /// A game of any type. Erasing the type lets a control swap in other rules under the same checks.
-pub(crate) type AnyGame<I, V> = Box<dyn Game<Input = I, View = V>>;
+pub(crate) type AnyGame<I, V> = Box<dyn Erased<Input = I, View = V>>;
 
 /// Builds a fresh game.
 pub(crate) type Factory<I, V> = Box<dyn Fn(&Start) -> AnyGame<I, V> + Send + Sync>;
@@ -40,10 +54,11 @@ pub(crate) type Factory<I, V> = Box<dyn Fn(&Start) -> AnyGame<I, V> + Send + Syn
 pub(crate) fn factory<G: Game + 'static>(
     build: impl Fn(&Start) -> G + Send + Sync + 'static,
 ) -> Factory<G::Input, G::View> {
-    Box::new(move |start| Box::new(build(start)))
+    Box::new(move |start| Box::new(Watched::build(|| build(start))))
 }
 
 /// Plays one step and returns the view after it. Every script goes through here.
+#[inline(always)]
 pub(crate) fn play_step<I: Input, V: View>(game: &mut AnyGame<I, V>, step: &Step<I>) -> V {
     match step {
         Step::Input(input) => game.input(input),

@@ -5,6 +5,8 @@ use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
+use crate::watch;
+
 /// A caught panic.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Panic {
@@ -38,6 +40,10 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     GUARDED.set(was_guarded);
     result.map_err(|payload| {
+        watch::rest();
+        if let Some(raised) = payload.downcast_ref::<Panic>() {
+            return raised.clone();
+        }
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or(payload.downcast_ref::<&str>().copied());
         Panic {
@@ -45,4 +51,9 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
             place: PLACE.take().unwrap_or_else(|| "another thread".to_owned()),
         }
     })
+}
+
+/// Unwinds to the nearest [`guarded`], which returns `panic` as it is.
+pub(crate) fn raise(panic: Panic) -> ! {
+    panic::resume_unwind(Box::new(panic))
 }

@@ -38,13 +38,17 @@ mod game;
 mod guard;
 pub mod matrix;
 mod mutation;
+mod options;
+mod replays;
 mod rule;
 mod runner;
 mod scenario;
 pub mod search;
+mod shape;
 mod story;
 mod suite;
 pub mod sweep;
+mod watch;
 
 pub use dice::Dice;
 pub use game::Game;

@@ -22,6 +22,7 @@ pub(crate) struct Rule<V> {
 impl<V> Rule<V> {
     /// Whether this moment settles the rule: it breaks an invariant, or meets a `sometimes`.
     /// `was` is `None` for the view of a fresh game.
+    #[inline(always)]
     pub fn is_settled_by(&self, was: Option<&V>, now: &V) -> bool {
         match (&self.claim, was) {
             (Claim::Always(holds), _) => !holds(now),

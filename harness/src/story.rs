@@ -10,6 +10,7 @@ use crate::check::{Finding, Status};
 use crate::game::{Factory, Input, View, play_step};
 use crate::guard::guarded;
 use crate::mutation;
+pub(crate) use crate::shape::json;
 
 /// How many steps a failure shows. The last ones matter most.
 const STEPS_SHOWN_MAX: usize = 40;
@@ -34,19 +35,51 @@ pub(crate) fn finding<I: Input, V: View>(
 
 /// Replays the script and describes it, each line starting with a line break.
 pub(crate) fn tell<I: Input, V: View>(factory: &Factory<I, V>, script: &Script<I>) -> String {
-    let hidden = script.steps.len().saturating_sub(STEPS_SHOWN_MAX);
+    describe(script, &shown_views(factory, script, script.steps.len()))
+}
+
+/// Like [`tell`], for a script whose last step never returns and so must not be played.
+pub(crate) fn tell_hang<I: Input, V: View>(factory: &Factory<I, V>, script: &Script<I>) -> String {
+    match script.steps.len() {
+        0 => String::new(),
+        length => describe(script, &shown_views(factory, script, length - 1)),
+    }
+}
+
+/// Like [`tell`], without playing anything.
+pub(crate) fn tell_steps<I: Input>(script: &Script<I>) -> String {
+    describe(script, &[])
+}
+
+fn hidden_steps<I>(script: &Script<I>) -> usize {
+    script.steps.len().saturating_sub(STEPS_SHOWN_MAX)
+}
+
+/// The views around the steps that are shown, as far as the first `played` steps reach.
+fn shown_views<I: Input, V: View>(
+    factory: &Factory<I, V>,
+    script: &Script<I>,
+    played: usize,
+) -> Vec<Value> {
+    let hidden = hidden_steps(script);
     let mut views = Vec::new();
     // A panic ends the views early, and the headline has already told of it.
     let _ = guarded(|| {
         let mut game = factory(&script.start);
+        let mut view = game.view();
         for step in &script.steps[..hidden] {
-            play_step(&mut game, step);
+            view = play_step(&mut game, step);
         }
-        views.push(json(&game.view()));
-        for step in &script.steps[hidden..] {
+        views.push(json(&view));
+        for step in &script.steps[hidden..played] {
             views.push(json(&play_step(&mut game, step)));
         }
     });
+    views
+}
+
+fn describe<I: Input>(script: &Script<I>, views: &[Value]) -> String {
+    let hidden = hidden_steps(script);
     let mut text = String::new();
     match (hidden, views.first()) {
         (0, Some(fresh)) if script.steps.is_empty() => {
@@ -68,11 +101,8 @@ pub(crate) fn tell<I: Input, V: View>(factory: &Factory<I, V>, script: &Script<I
     text
 }
 
-fn json(value: &impl Serialize) -> Value {
-    serde_json::to_value(value).unwrap_or_else(|error| format!("<not shown: {error}>").into())
-}
-
-fn action<I: Serialize>(step: &Step<I>) -> String {
+/// A step in words.
+pub(crate) fn action<I: Serialize>(step: &Step<I>) -> String {
     match step {
         Step::Frame(seconds) => format!("frame of {seconds} s"),
         Step::Input(input) => match json(input) {
@@ -92,26 +122,47 @@ fn summary(mut changes: Vec<String>) -> String {
 
 /// The fields that differ, each as `path: was -> now`.
 pub(crate) fn changes(was: &Value, now: &Value) -> Vec<String> {
+    let describe = |Difference { path, was, now }| match path.is_empty() {
+        true => format!("{was} -> {now}"),
+        false => format!("{path}: {was} -> {now}"),
+    };
+    differences(was, now).into_iter().map(describe).collect()
+}
+
+/// A field that differs between two views. The path is empty if the view has no fields.
+pub(crate) struct Difference<'a> {
+    pub path: String,
+    pub was: &'a Value,
+    pub now: &'a Value,
+}
+
+pub(crate) fn differences<'a>(was: &'a Value, now: &'a Value) -> Vec<Difference<'a>> {
     let mut found = Vec::new();
-    collect_changes("", was, now, &mut found);
+    collect_differences("", was, now, &mut found);
     found
 }
 
-fn collect_changes(path: &str, was: &Value, now: &Value, found: &mut Vec<String>) {
+fn collect_differences<'a>(
+    path: &str,
+    was: &'a Value,
+    now: &'a Value,
+    found: &mut Vec<Difference<'a>>,
+) {
     match (was, now) {
         _ if was == now => {}
-        (Value::Object(was), Value::Object(now)) if was.keys().eq(now.keys()) => {
-            for ((key, was), now) in was.iter().zip(now.values()) {
-                let dot = if path.is_empty() { "" } else { "." };
-                collect_changes(&format!("{path}{dot}{key}"), was, now, found);
+        (Value::Object(was), Value::Object(now))
+            if was.len() == now.len() && was.keys().all(|key| now.contains_key(key)) =>
+        {
+            let dot = if path.is_empty() { "" } else { "." };
+            for (key, was) in was {
+                collect_differences(&format!("{path}{dot}{key}"), was, &now[key], found);
             }
         }
         (Value::Array(was), Value::Array(now)) if was.len() == now.len() => {
             for (index, (was, now)) in was.iter().zip(now).enumerate() {
-                collect_changes(&format!("{path}[{index}]"), was, now, found);
+                collect_differences(&format!("{path}[{index}]"), was, now, found);
             }
         }
-        _ if path.is_empty() => found.push(format!("{was} -> {now}")),
-        _ => found.push(format!("{path}: {was} -> {now}")),
+        _ => found.push(Difference { path: path.to_owned(), was, now }),
     }
 }

@@ -1,5 +1,7 @@
 //! The builder that holds a game's checks. Each kind of check adds its methods in its own module.
 
+use std::sync::Arc;
+
 use playproof_reports::script::Start;
 
 use crate::check::Check;
@@ -14,7 +16,8 @@ use crate::sweep;
 #[must_use = "a suite does nothing until `run` is called"]
 pub struct Suite<I, V> {
     pub(crate) name: String,
-    pub(crate) factory: Factory<I, V>,
+    pub(crate) factory: Arc<Factory<I, V>>,
+    pub(crate) step_seconds_max: f64,
     pub(crate) rules: Vec<Rule<V>>,
     pub(crate) sweep: sweep::Settings<I, V>,
     pub(crate) checks: Vec<(String, Box<dyn Check<I, V>>)>,
@@ -29,12 +32,20 @@ impl<I: Input, V: View> Suite<I, V> {
     {
         Suite {
             name: name.to_owned(),
-            factory: game::factory(build),
+            factory: Arc::new(game::factory(build)),
+            step_seconds_max: 10.0,
             rules: Vec::new(),
             sweep: sweep::Settings::default(),
             checks: Vec::new(),
             controls: Vec::new(),
         }
+    }
+
+    /// How long, by the wall clock, the game may take over one step before it is taken to hang.
+    /// Default: 10 seconds.
+    pub fn step_seconds_max(mut self, seconds: f64) -> Self {
+        self.step_seconds_max = seconds;
+        self
     }
 
     pub(crate) fn with_check(mut self, name: &str, check: impl Check<I, V> + 'static) -> Self {

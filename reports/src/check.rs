@@ -1,5 +1,8 @@
 //! The result of one named check.
 
+use std::fmt;
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::level::LevelProof;
@@ -48,6 +51,40 @@ pub struct Evidence {
     /// The proof, if the check searched a level.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<LevelProof>,
+    /// What was played, if the check is part of a sweep that ran to its end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
+    /// The replay file that holds `script`, from the package's folder unless it is absolute.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replay: Option<PathBuf>,
+}
+
+/// How much of a game a sweep saw.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Coverage {
+    /// The runs played.
+    pub runs: usize,
+    /// The inputs and frames played, with those replayed to return to a state.
+    pub steps: usize,
+    /// The distinct values of the sweep's hint or, without one, of a sample of its views.
+    pub states: usize,
+    /// Whether `states` counts them all, and is not a lower bound.
+    pub is_every_state: bool,
+    /// For a `sometimes`, the number of runs in which it came up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub came_up: Option<usize>,
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counted = |count: usize, noun: &str| match count {
+            1 => format!("1 {noun}"),
+            _ => format!("{count} {noun}s"),
+        };
+        let (runs, steps) = (counted(self.runs, "run"), counted(self.steps, "step"));
+        let bound = if self.is_every_state { "" } else { "at least " };
+        write!(out, "{runs}, {steps}, {bound}{}", counted(self.states, "distinct state"))
+    }
 }
 
 impl CheckResult {

@@ -1,4 +1,4 @@
-//! The environment variables by which the subcommand talks to a suite.
+//! The environment variables by which the subcommand, or a user, talks to a suite.
 
 /// A folder into which each check writes its [`CheckResult`](crate::check::CheckResult), one JSON
 /// file a check, so that a crash loses nothing and a process per test works.
@@ -10,3 +10,9 @@ pub const MUTATING: &str = "PLAYPROOF_MUTATING";
 
 /// Set when one failed check is all that the subcommand needs: the suite exits at the first.
 pub const FAIL_FAST: &str = "PLAYPROOF_FAIL_FAST";
+
+/// The number of runs in every sweep, in place of the suite's own.
+pub const RUNS: &str = "PLAYPROOF_RUNS";
+
+/// The seed of every sweep, in place of the suite's own.
+pub const SEED: &str = "PLAYPROOF_SEED";

@@ -1,58 +1,39 @@
 //! Sweeps: thousands of generated runs, with every rule tested after every step.
 
+mod archive;
+mod explore;
+mod failure;
 mod inputs;
+mod judge;
+mod player;
 mod run;
+mod saved;
+mod schedule;
+mod settings;
 mod shrink;
+mod twin;
 
-use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use crate::check::{Check, Finding, Status, Subject};
-use crate::game::{Input, View};
+use playproof_reports::check::Coverage;
+
+use crate::check::{Check, Finding, Shared, Status, Subject};
+use crate::game::{Factory, Input, View};
+use crate::options::Options;
 use crate::rule::{Claim, Rule};
 use crate::suite::Suite;
-use crate::{mutation, story};
-use inputs::Source;
-pub(crate) use run::Swept;
-use run::{Cause, Event};
+pub(crate) use judge::{Cause, judge, judge_to_the_end};
+use saved::Replayed;
+use schedule::Swept;
+pub(crate) use settings::Settings;
 
-/// How a suite's sweep is generated.
-pub(crate) struct Settings<I, V> {
-    runs: usize,
-    steps_max: usize,
-    seed: u64,
-    sources: Vec<Source<I, V>>,
-    frame_seconds: Option<Range<f64>>,
-}
-
-impl<I, V> Default for Settings<I, V> {
-    fn default() -> Self {
-        let frame_seconds = Some(1.0 / 144.0..0.1);
-        Settings { runs: 2000, steps_max: 200, seed: 0, sources: Vec::new(), frame_seconds }
-    }
-}
-
-impl<I, V> Settings<I, V> {
-    /// Why a sweep with these settings would show nothing.
-    fn fault(&self) -> Option<String> {
-        match &self.frame_seconds {
-            _ if self.runs == 0 || self.steps_max == 0 => Some(format!(
-                "a sweep of {} runs of {} steps tests nothing",
-                self.runs, self.steps_max
-            )),
-            Some(range)
-                if !(0.0 <= range.start && range.start <= range.end && range.end.is_finite()) =>
-            {
-                Some(format!("frames cannot last {range:?} seconds"))
-            }
-            _ => None,
-        }
-    }
-}
+/// The kinds of check that share one sweep.
+pub(crate) const RULE_KINDS: [&str; 3] = ["always", "each step", "sometimes"];
 
 impl<I: Input, V: View> Suite<I, V> {
     /// A rule that must hold in every view of every run.
     pub fn always(self, name: &str, holds: impl Fn(&V) -> bool + Send + Sync + 'static) -> Self {
-        self.with_rule(name, "always", Claim::Always(Box::new(holds)))
+        self.with_rule(name, Claim::Always(Box::new(holds)))
     }
 
     /// A rule that must hold between the views before and after every step.
@@ -61,46 +42,22 @@ impl<I: Input, V: View> Suite<I, V> {
         name: &str,
         holds: impl Fn(&V, &V) -> bool + Send + Sync + 'static,
     ) -> Self {
-        self.with_rule(name, "each step", Claim::EachStep(Box::new(holds)))
+        self.with_rule(name, Claim::EachStep(Box::new(holds)))
     }
 
     /// A situation that the sweep must get to at least once. It shows that the other rules were
     /// tested where it matters.
     pub fn sometimes(self, name: &str, holds: impl Fn(&V) -> bool + Send + Sync + 'static) -> Self {
-        self.with_rule(name, "sometimes", Claim::Sometimes(Box::new(holds)))
+        self.with_rule(name, Claim::Sometimes(Box::new(holds)))
     }
 
-    /// The number of runs in the sweep. Default: 2,000.
-    pub fn runs(mut self, runs: usize) -> Self {
-        self.sweep.runs = runs;
-        self
-    }
-
-    /// The most steps, inputs and frames together, in one run. Default: 200.
-    pub fn steps_max(mut self, steps_max: usize) -> Self {
-        self.sweep.steps_max = steps_max;
-        self
-    }
-
-    /// The seed that decides every run, whatever the number of threads. Default: 0.
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.sweep.seed = seed;
-        self
-    }
-
-    /// How long the frames between inputs last. Default: from 1/144 s to 0.1 s.
-    pub fn frame_seconds(mut self, range: Range<f64>) -> Self {
-        self.sweep.frame_seconds = Some(range);
-        self
-    }
-
-    /// Sweeps with inputs alone, for a game in which no time passes.
-    pub fn turn_based(mut self) -> Self {
-        self.sweep.frame_seconds = None;
-        self
-    }
-
-    fn with_rule(mut self, name: &str, kind: &'static str, claim: Claim<V>) -> Self {
+    fn with_rule(mut self, name: &str, claim: Claim<V>) -> Self {
+        let [always, each_step, sometimes] = RULE_KINDS;
+        let kind = match claim {
+            Claim::Always(_) => always,
+            Claim::EachStep(_) => each_step,
+            Claim::Sometimes(_) => sometimes,
+        };
         let check = RuleCheck { kind, index: self.rules.len() };
         self.rules.push(Rule { name: name.to_owned(), claim });
         self.with_check(name, check)
@@ -119,47 +76,122 @@ impl<I: Input, V: View> Check<I, V> for RuleCheck {
     }
 
     fn run(&self, subject: &Subject<'_, I, V>) -> Finding {
-        if let Some(fault) = subject.suite.sweep.fault() {
-            return Finding::new(Status::Undecided, fault);
-        }
-        let swept = subject.shared.sweep.get_or_init(|| run::sweep(subject));
-        let rule = &subject.suite.rules[self.index];
-        let covered = format!("{} runs, {} steps", swept.runs, swept.steps);
-        match &swept.events[self.index] {
-            Some(Event { cause: Cause::Rule, run, .. }) if !rule.is_invariant() => {
-                Finding::new(Status::Held, format!("first in run {}", run + 1))
-            }
-            Some(event) => failure(subject, rule, event),
-            None if swept.is_cut_short => {
-                Finding::new(Status::Undecided, "another check failed first")
-            }
-            None if swept.steps == 0 => {
-                Finding::new(Status::Undecided, "the sweep had no input or frame to play")
-            }
-            None if rule.is_invariant() => Finding::new(Status::Held, covered),
-            None => {
-                Finding::new(Status::Broke, format!("{} never came up in {covered}", rule.name))
-            }
-        }
+        let shared = subject.shared;
+        let sweep = shared.sweep.get_or_init(|| Arc::new(Sweep::of_rules(shared)));
+        sweep.verdict(subject.check, Some(self.index))
+    }
+
+    fn watches_itself(&self) -> bool {
+        true
     }
 }
 
-fn failure<I: Input, V: View>(
-    subject: &Subject<'_, I, V>,
-    rule: &Rule<V>,
-    event: &Event<I>,
-) -> Finding {
-    let place = format!("in run {} of {}", event.run + 1, subject.suite.sweep.runs);
-    let shrunk =
-        if mutation::is_on() { None } else { shrink::shrink(subject.factory, rule, event) };
-    let length = event.script.steps.len();
-    let size = match &shrunk {
-        Some(shrunk) => format!("shrunk from {length} steps to {}", shrunk.steps.len()),
-        None => format!("{length} steps, not shrunk"),
-    };
-    let (status, headline) = match &event.cause {
-        Cause::Rule => (Status::Broke, format!("{} broke {place} ({size})", rule.name)),
-        Cause::Panic(panic) => (Status::Undecided, format!("a panic {place} ({size}): {panic}")),
-    };
-    story::finding(status, &headline, subject.factory, shrunk.as_ref().unwrap_or(&event.script))
+/// One sweep of one game, played when a check first asks for it.
+pub(crate) struct Sweep<I, V> {
+    suite: Arc<Suite<I, V>>,
+    /// Builds what is played: the game, or the game beside a twin.
+    factory: Arc<Factory<I, V>>,
+    /// Builds the game alone, to tell its story.
+    plain_factory: Arc<Factory<I, V>>,
+    /// The rules that it tests, by their place in the suite. None, if it plays a twin.
+    rules: Vec<usize>,
+    /// How often a script is played before it counts as passing.
+    attempts: usize,
+    options: Options,
+    runs: usize,
+    seed: u64,
+    /// What became of the saved replays that belong to no one check.
+    replayed: OnceLock<Result<Vec<Replayed<I>>, String>>,
+    swept: OnceLock<Swept<I>>,
+    /// The report of the game's panic or hang, which every check repeats.
+    crash: OnceLock<Finding>,
+}
+
+impl<I: Input, V: View> Sweep<I, V> {
+    fn of_rules(shared: &Shared<I, V>) -> Self {
+        let (suite, options) = (&shared.suite, &shared.options);
+        let is_selected = |&index: &usize| shared.selected.contains(&suite.rules[index].name);
+        Sweep {
+            suite: Arc::clone(suite),
+            factory: Arc::clone(&shared.factory),
+            plain_factory: Arc::clone(&shared.factory),
+            rules: (0..suite.rules.len()).filter(is_selected).collect(),
+            attempts: 1,
+            options: options.clone(),
+            runs: options.runs.unwrap_or(suite.sweep.runs),
+            seed: options.seed.unwrap_or(suite.sweep.seed),
+            replayed: OnceLock::new(),
+            swept: OnceLock::new(),
+            crash: OnceLock::new(),
+        }
+    }
+
+    fn plays_twin(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    /// The result of `check`, which is the suite's `rule` or else this sweep's twin.
+    fn verdict(self: &Arc<Self>, check: &str, rule: Option<usize>) -> Finding {
+        if let Some(fault) = self.suite.sweep.fault(self.runs) {
+            return Finding::new(Status::Undecided, fault);
+        }
+        if let Some(found) = saved::verdict(self, check, rule) {
+            return found;
+        }
+        let swept = self.swept.get_or_init(|| schedule::sweep(self));
+        if let Some(broken) = rule.and_then(|rule| swept.broken[rule].as_ref()) {
+            return failure::report(self, check, rule, broken);
+        }
+        let sometimes = rule.filter(|&rule| !self.suite.rules[rule].is_invariant());
+        let coverage =
+            Coverage { came_up: sometimes.map(|rule| swept.hits[rule]), ..swept.coverage };
+        let undecided = |why: &str| Finding::new(Status::Undecided, why);
+        let mut found = match (coverage.came_up, &swept.crash, swept.stopped_by) {
+            (Some(hits @ 1..), crash, _) if crash.is_none() || self.suite.has_invariant() => {
+                Finding::new(Status::Held, format!("came up in {hits} of {} runs", coverage.runs))
+            }
+            (_, Some(crash), _) => {
+                return self
+                    .crash
+                    .get_or_init(|| failure::report(self, check, None, crash))
+                    .clone();
+            }
+            (_, _, Some(other)) => {
+                return undecided(&format!("{} failed first", self.suite.rules[other].name));
+            }
+            _ if coverage.steps == 0 => {
+                return undecided("the sweep had no input or frame to play");
+            }
+            _ if !swept.has_input && !self.suite.sweep.sources.is_empty() => {
+                return undecided("the sweep played only frames: no input was ever chosen");
+            }
+            (Some(_), ..) => Finding::new(Status::Broke, self.never_came_up(check, coverage)),
+            (None, ..) if swept.has_input => Finding::new(Status::Held, coverage.to_string()),
+            (None, ..) => Finding::new(Status::Held, format!("{coverage}, no inputs")),
+        };
+        found.evidence.coverage = swept.is_whole.then_some(coverage);
+        found
+    }
+
+    fn never_came_up(&self, check: &str, coverage: Coverage) -> String {
+        let advice = match self.suite.sweep.hint {
+            Some(_) => "",
+            None => "\nif it lies deep in the game, give the sweep a hint with `.explore(..)`",
+        };
+        format!("{check} never came up in {coverage}{}{advice}", self.seed_note())
+    }
+
+    /// Names the seed, if the command that runs the check again would not set it.
+    fn seed_note(&self) -> String {
+        let variable = playproof_reports::protocol::SEED;
+        self.options.seed.map(|seed| format!(" with {variable}={seed}")).unwrap_or_default()
+    }
+}
+
+impl<I, V> Suite<I, V> {
+    /// Whether some rule watches the whole sweep, and so reports a panic that comes after a
+    /// `sometimes` was met.
+    fn has_invariant(&self) -> bool {
+        self.rules.iter().any(Rule::is_invariant)
+    }
 }

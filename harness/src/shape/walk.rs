@@ -1,0 +1,264 @@
+//! The serde serializer that folds any value into a [`Shape`].
+
+use std::any::type_name;
+use std::marker::PhantomData;
+
+use serde::ser::{self, Serialize, Serializer};
+use serde_json::Error;
+
+/// A way to sum up a value, built from the same summary of its parts.
+pub(super) trait Shape: Sized {
+    /// A list or a map that is being filled.
+    type Parts: Default;
+
+    fn nothing() -> Self;
+    fn flag(flag: bool) -> Self;
+    fn integer(number: i128) -> Self;
+    fn float(number: f64) -> Self;
+    fn text(text: &str) -> Self;
+
+    fn short_float(number: f32) -> Self {
+        Self::float(number.into())
+    }
+
+    /// Adds to a list, in which order matters.
+    fn add_item(parts: &mut Self::Parts, item: Self);
+    /// Adds to a map, in which it does not.
+    fn add_entry(parts: &mut Self::Parts, key: Self, value: Self);
+    /// Adds to a struct, which is a map of its fields.
+    fn add_field(parts: &mut Self::Parts, name: &'static str, value: Self) {
+        Self::add_entry(parts, Self::text(name), value);
+    }
+    /// Adds to a hash set, whose order is an accident.
+    fn add_member(parts: &mut Self::Parts, member: Self) {
+        Self::add_entry(parts, member, Self::nothing());
+    }
+
+    fn list(parts: Self::Parts) -> Self;
+    fn map(parts: Self::Parts) -> Self;
+    fn set(parts: Self::Parts) -> Self {
+        Self::map(parts)
+    }
+}
+
+#[inline(always)]
+pub(super) fn walk<S: Shape>(value: &(impl Serialize + ?Sized)) -> Result<S, Error> {
+    value.serialize(Walk(PhantomData))
+}
+
+fn tagged<S: Shape>(variant: Option<&'static str>, value: S) -> Result<S, Error> {
+    let Some(variant) = variant else { return Ok(value) };
+    let mut parts = S::Parts::default();
+    S::add_field(&mut parts, variant, value);
+    Ok(S::map(parts))
+}
+
+struct Walk<S>(PhantomData<S>);
+
+/// A compound value on its way in.
+struct Open<S: Shape> {
+    variant: Option<&'static str>,
+    parts: S::Parts,
+    key: Option<S>,
+}
+
+fn open<S: Shape>(variant: Option<&'static str>) -> Result<Open<S>, Error> {
+    Ok(Open { variant, parts: S::Parts::default(), key: None })
+}
+
+macro_rules! integers {
+    ($($method:ident $type:ty),*) => {$(
+        fn $method(self, number: $type) -> Result<S, Error> {
+            Ok(S::integer(number as i128))
+        }
+    )*};
+}
+
+type Name = &'static str;
+
+impl<S: Shape> Serializer for Walk<S> {
+    type Ok = S;
+    type Error = Error;
+    type SerializeSeq = Open<S>;
+    type SerializeTuple = Open<S>;
+    type SerializeTupleStruct = Open<S>;
+    type SerializeTupleVariant = Open<S>;
+    type SerializeMap = Open<S>;
+    type SerializeStruct = Open<S>;
+    type SerializeStructVariant = Open<S>;
+
+    integers!(serialize_i8 i8, serialize_i16 i16, serialize_i32 i32, serialize_i64 i64);
+    integers!(serialize_u8 u8, serialize_u16 u16, serialize_u32 u32, serialize_u64 u64);
+    integers!(serialize_i128 i128);
+
+    fn serialize_u128(self, number: u128) -> Result<S, Error> {
+        Ok(number.try_into().map_or_else(|_| S::text(&number.to_string()), S::integer))
+    }
+
+    fn serialize_bool(self, flag: bool) -> Result<S, Error> {
+        Ok(S::flag(flag))
+    }
+
+    fn serialize_f32(self, number: f32) -> Result<S, Error> {
+        Ok(S::short_float(number))
+    }
+
+    fn serialize_f64(self, number: f64) -> Result<S, Error> {
+        Ok(S::float(number))
+    }
+
+    fn serialize_char(self, letter: char) -> Result<S, Error> {
+        Ok(S::text(letter.encode_utf8(&mut [0; 4])))
+    }
+
+    fn serialize_str(self, text: &str) -> Result<S, Error> {
+        Ok(S::text(text))
+    }
+
+    fn serialize_bytes(self, bytes: &[u8]) -> Result<S, Error> {
+        self.collect_seq(bytes)
+    }
+
+    fn serialize_none(self) -> Result<S, Error> {
+        Ok(S::nothing())
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<S, Error> {
+        walk(value)
+    }
+
+    fn serialize_unit(self) -> Result<S, Error> {
+        Ok(S::nothing())
+    }
+
+    fn serialize_unit_struct(self, _: Name) -> Result<S, Error> {
+        Ok(S::nothing())
+    }
+
+    fn serialize_unit_variant(self, _: Name, _: u32, variant: Name) -> Result<S, Error> {
+        Ok(S::text(variant))
+    }
+
+    fn serialize_newtype_struct<T>(self, _: Name, value: &T) -> Result<S, Error>
+    where
+        T: Serialize + ?Sized,
+    {
+        walk(value)
+    }
+
+    fn serialize_newtype_variant<T>(
+        self,
+        _: Name,
+        _: u32,
+        variant: Name,
+        value: &T,
+    ) -> Result<S, Error>
+    where
+        T: Serialize + ?Sized,
+    {
+        tagged(Some(variant), walk(value)?)
+    }
+
+    fn collect_seq<C: IntoIterator<Item: Serialize>>(self, items: C) -> Result<S, Error> {
+        // Serde has no word for a set, but sets come through here with their own type. Without
+        // this, two equal views that hold a `HashSet` would seem to differ.
+        let name = type_name::<C>();
+        let is_set = name[..name.find('<').unwrap_or(0)].ends_with("HashSet");
+        let mut parts = S::Parts::default();
+        for item in items {
+            match is_set {
+                true => S::add_member(&mut parts, walk(&item)?),
+                false => S::add_item(&mut parts, walk(&item)?),
+            }
+        }
+        Ok(if is_set { S::set(parts) } else { S::list(parts) })
+    }
+
+    fn serialize_seq(self, _: Option<usize>) -> Result<Open<S>, Error> {
+        open(None)
+    }
+
+    fn serialize_tuple(self, _: usize) -> Result<Open<S>, Error> {
+        open(None)
+    }
+
+    fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Open<S>, Error> {
+        open(None)
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        _: Name,
+        _: u32,
+        variant: Name,
+        _: usize,
+    ) -> Result<Open<S>, Error> {
+        open(Some(variant))
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Result<Open<S>, Error> {
+        open(None)
+    }
+
+    fn serialize_struct(self, _: Name, _: usize) -> Result<Open<S>, Error> {
+        open(None)
+    }
+
+    fn serialize_struct_variant(
+        self,
+        _: Name,
+        _: u32,
+        variant: Name,
+        _: usize,
+    ) -> Result<Open<S>, Error> {
+        open(Some(variant))
+    }
+}
+
+macro_rules! compound {
+    ($kind:ident, $method:ident($($name:ident)?), $add:ident, $finish:ident) => {
+        impl<S: Shape> ser::$kind for Open<S> {
+            type Ok = S;
+            type Error = Error;
+
+            fn $method<T>(&mut self, $($name: Name,)? value: &T) -> Result<(), Error>
+            where
+                T: Serialize + ?Sized,
+            {
+                S::$add(&mut self.parts, $($name,)? walk(value)?);
+                Ok(())
+            }
+
+            fn end(self) -> Result<S, Error> {
+                tagged(self.variant, S::$finish(self.parts))
+            }
+        }
+    };
+}
+
+compound!(SerializeSeq, serialize_element(), add_item, list);
+compound!(SerializeTuple, serialize_element(), add_item, list);
+compound!(SerializeTupleStruct, serialize_field(), add_item, list);
+compound!(SerializeTupleVariant, serialize_field(), add_item, list);
+compound!(SerializeStruct, serialize_field(name), add_field, map);
+compound!(SerializeStructVariant, serialize_field(name), add_field, map);
+
+impl<S: Shape> ser::SerializeMap for Open<S> {
+    type Ok = S;
+    type Error = Error;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
+        self.key = Some(walk(key)?);
+        Ok(())
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
+        let key = self.key.take().unwrap_or_else(S::nothing);
+        S::add_entry(&mut self.parts, key, walk(value)?);
+        Ok(())
+    }
+
+    fn end(self) -> Result<S, Error> {
+        Ok(S::map(self.parts))
+    }
+}

@@ -1,0 +1,165 @@
+//! The states that a sweep has seen, and the shortest known way to each.
+//!
+//! This is the archive of Go-Explore (Ecoffet and others, 2019), with the plainest choice of where
+//! to go next: the state that the fewest runs have been in.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use playproof_reports::script::{Script, Start, Step};
+use rustc_hash::FxHashMap;
+
+use super::explore::Snapshot;
+
+/// The most states that are kept. A hint that takes more values than this is too fine to help.
+const STATES_MAX: usize = 1 << 20;
+
+/// The most states that keep a clone of the game. The others are reached by replay.
+const SNAPSHOTS_MAX: usize = 1 << 14;
+
+/// A moment of an earlier run.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    leg: usize,
+    /// The steps from a fresh game to here.
+    pub depth: usize,
+}
+
+/// The steps that one run generated.
+pub(super) struct Leg<I> {
+    pub run: usize,
+    pub start: Start,
+    /// Where the run carried on from, unless it started afresh.
+    pub from: Option<Place>,
+    pub steps: Vec<Step<I>>,
+}
+
+impl<I> Leg<I> {
+    /// The steps that came before its own.
+    pub fn depth(&self) -> usize {
+        self.from.map_or(0, |from| from.depth)
+    }
+}
+
+/// The first time that a run was in a state.
+pub(super) struct Visit<I, V> {
+    pub hint: u64,
+    pub depth: usize,
+    pub snapshot: Option<Snapshot<I, V>>,
+}
+
+pub(super) struct State<I, V> {
+    pub place: Place,
+    pub snapshot: Option<Snapshot<I, V>>,
+    /// The runs that have been here, or set out from here.
+    visits: usize,
+}
+
+pub(super) struct Archive<I, V> {
+    legs: Vec<Leg<I>>,
+    states: Vec<State<I, V>>,
+    by_hint: FxHashMap<u64, usize>,
+    /// The least visited first, and of those the newest. A count in here may be stale.
+    queue: BinaryHeap<(Reverse<usize>, usize)>,
+}
+
+impl<I: Clone, V> Archive<I, V> {
+    pub fn new() -> Self {
+        let (by_hint, queue) = Default::default();
+        Archive { legs: Vec::new(), states: Vec::new(), by_hint, queue }
+    }
+
+    pub fn len(&self) -> usize {
+        self.states.len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.states.len() == STATES_MAX
+    }
+
+    pub fn state(&self, index: usize) -> &State<I, V> {
+        &self.states[index]
+    }
+
+    pub fn start_of(&self, place: Place) -> &Start {
+        &self.legs[place.leg].start
+    }
+
+    /// Whether a clone of the game would be kept for this visit.
+    pub fn wants_snapshot(&self, hint: u64, depth: usize) -> bool {
+        match self.by_hint.get(&hint) {
+            Some(&index) => index < SNAPSHOTS_MAX && depth < self.states[index].place.depth,
+            None => self.states.len() < SNAPSHOTS_MAX,
+        }
+    }
+
+    /// The state to carry on from next, among those at most `depth_max` steps deep.
+    pub fn choose(&mut self, depth_max: usize) -> Option<usize> {
+        loop {
+            let (Reverse(visits), index) = self.queue.pop()?;
+            let state = &mut self.states[index];
+            if state.place.depth > depth_max {
+                continue;
+            }
+            let is_current = visits == state.visits;
+            state.visits += usize::from(is_current);
+            self.queue.push((Reverse(state.visits), index));
+            if is_current {
+                return Some(index);
+            }
+        }
+    }
+
+    /// Takes in what a run saw. Runs must come in order, for any number of threads to agree.
+    pub fn add(&mut self, mut leg: Leg<I>, visits: Vec<Visit<I, V>>) {
+        let mut needed_depth = None;
+        for Visit { hint, depth, snapshot } in visits {
+            let place = Place { leg: self.legs.len(), depth };
+            let index = self.by_hint.get(&hint).copied().unwrap_or(self.states.len());
+            let snapshot = snapshot.filter(|_| index < SNAPSHOTS_MAX);
+            if let Some(state) = self.states.get_mut(index) {
+                state.visits += 1;
+                if depth >= state.place.depth {
+                    continue;
+                }
+                (state.place, state.snapshot) = (place, snapshot);
+            } else if self.is_full() {
+                continue;
+            } else {
+                self.by_hint.insert(hint, index);
+                self.states.push(State { place, snapshot, visits: 1 });
+                self.queue.push((Reverse(1), index));
+            }
+            needed_depth = Some(depth);
+        }
+        if let Some(depth) = needed_depth {
+            leg.steps.truncate(depth - leg.depth());
+            leg.steps.shrink_to_fit();
+            self.legs.push(leg);
+        }
+    }
+
+    /// The legs that lead to a place, from the last to the first, each with the steps taken of it.
+    fn way_back(&self, from: Option<Place>) -> impl Iterator<Item = (&Leg<I>, &[Step<I>])> {
+        std::iter::successors(from, |place| self.legs[place.leg].from).map(|place| {
+            let leg = &self.legs[place.leg];
+            (leg, &leg.steps[..place.depth - leg.depth()])
+        })
+    }
+
+    /// The steps from a fresh game to a place, in stretches.
+    pub fn way_to(&self, place: Option<Place>) -> Vec<&[Step<I>]> {
+        let mut stretches: Vec<_> = self.way_back(place).map(|(_, steps)| steps).collect();
+        stretches.reverse();
+        stretches
+    }
+
+    /// The first `depth` steps of the game that `leg` ends, and the runs that generated them.
+    pub fn script(&self, leg: &Leg<I>, depth: usize) -> (Script<I>, Vec<usize>) {
+        let mut steps = self.way_to(leg.from).concat();
+        steps.extend_from_slice(&leg.steps);
+        steps.truncate(depth);
+        let runs = self.way_back(leg.from).map(|(leg, _)| leg.run).chain([leg.run]);
+        (Script { start: leg.start.clone(), steps }, runs.collect())
+    }
+}

@@ -1,0 +1,10 @@
+//! The harness as a user meets it, through `Suite::results`.
+
+mod checks;
+mod controls;
+mod exploring;
+mod hangs;
+mod playing;
+mod shrinking;
+mod toy;
+mod twins;

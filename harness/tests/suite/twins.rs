@@ -1,0 +1,105 @@
+//! Determinism, saving and reference models. The gallery has their everyday cases.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use playproof::{Game, Suite};
+
+use crate::toy::*;
+
+#[test]
+fn a_difference_in_the_last_bit_names_its_step_frame_and_field() {
+    static BUILT: AtomicU64 = AtomicU64::new(0);
+    struct Drifting {
+        frames: u64,
+        is_odd: bool,
+    }
+    impl Game for Drifting {
+        type Input = ();
+        type View = (u64, f64);
+        fn input(&mut self, (): &()) {}
+        fn tick(&mut self, _: f64) {
+            self.frames += 1;
+        }
+        fn view(&mut self) -> (u64, f64) {
+            (self.frames, if self.is_odd && self.frames > 1 { 1.0f64.next_up() } else { 1.0 })
+        }
+    }
+    let build =
+        |_: &_| Drifting { frames: 0, is_odd: BUILT.fetch_add(1, Ordering::Relaxed) % 2 == 1 };
+    assert_eq!(
+        failure(&only(Suite::new("toy", build).deterministic("repeats"))),
+        "repeats broke in run 1 of 2000 (2 steps): after step 2 (frame 2), [1] is 1.0 in one game \
+         but 1.0000000000000002 in another
+  1. frame of 0.1 s    [0]: 0 -> 1
+  2. frame of 0.1 s    [0]: 1 -> 2"
+    );
+}
+
+#[test]
+fn a_hash_set_or_a_nan_in_the_view_is_no_difference() {
+    let suite = Suite::new("toy", |start| {
+        toy((HashSet::new(), f64::NAN), |(seen, _), key: &u8| _ = seen.insert(*key))(start)
+    });
+    pass(&only(suite.inputs(0..20).runs(20).deterministic("repeats")));
+}
+
+#[test]
+fn a_view_that_cannot_be_serialised_is_never_taken_for_equal() {
+    struct Opaque;
+    impl serde::Serialize for Opaque {
+        fn serialize<S: serde::Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+            Err(serde::ser::Error::custom("it is secret"))
+        }
+    }
+    impl Game for Opaque {
+        type Input = ();
+        type View = Opaque;
+        fn input(&mut self, (): &()) {}
+        fn tick(&mut self, _: f64) {}
+        fn view(&mut self) -> Opaque {
+            Opaque
+        }
+    }
+    let result = only(Suite::new("toy", |_| Opaque).deterministic("repeats"));
+    assert!(failure(&result).contains("the view cannot be serialised: it is secret"));
+}
+
+#[test]
+fn saving_fails_alone_if_the_game_cannot_save() {
+    let suite = adder().inputs([1]).runs(5).survives_saving("saves");
+    let results = suite.always("positive", |sum| *sum >= 0).results();
+    assert!(failure(&results[0]).starts_with(
+        "saves panicked in run 1 of 5 (0 steps): the game does not implement `Game::save_and_load`"
+    ));
+    pass(&results[1]);
+}
+
+#[test]
+fn a_model_is_compared_with_its_part_of_the_view() {
+    let suite = |model: fn(&mut bool, &i32)| {
+        let suite = adder().inputs([2, 3]).runs(20);
+        only(suite.matches_model("parity", toy(false, model), |sum| sum % 2 == 1))
+    };
+    pass(&suite(|is_odd, more| *is_odd ^= more % 2 == 1));
+    assert_eq!(
+        failure(&suite(|is_odd, more| *is_odd |= more % 2 == 1)),
+        "parity broke in run 1 of 20 (shrunk from 3 steps to 2): after step 2, the view is false \
+         in the game but true in the model
+  1. 3    0 -> 3
+  2. 3    3 -> 6"
+    );
+}
+
+#[test]
+fn a_control_can_trip_a_model() {
+    let suite = adder().inputs([1]).runs(5);
+    let suite = suite.matches_model("adds", toy(0, |sum, more| *sum += more), |sum| *sum);
+    let results = suite.control("subtracts", "adds", toy(0, |sum, more| *sum -= more)).results();
+    pass(&results[0]);
+    assert_eq!(
+        pass(&results[1]),
+        "adds broke in run 1 of 5 (1 step): after step 1, the view is -1 in the game but 1 in the \
+         model"
+    );
+}
