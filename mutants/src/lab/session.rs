@@ -212,6 +212,10 @@ impl Session<'_, '_> {
                     site,
                 }
                 .judge()?;
+                lab.progress.trace(|| {
+                    let verdict = ruling.as_ref().map(|ruling| (ruling.judgement.verdict, &ruling.judgement.failed));
+                    format!("Judged in {:.3} s: {} {verdict:?}", started.elapsed().as_secs_f64(), lab.mutants[index].name)
+                });
                 let is_sure = |judgement: &Judgement| {
                     judgement.verdict != Verdict::Survived || !lab.may_notice_moved_lines(index)
                 };

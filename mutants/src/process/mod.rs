@@ -1,8 +1,9 @@
 //! Runs a child under a clock and a memory cap, and leaves none of its descendants behind.
 
-#[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(not(unix), path = "portable.rs")]
-mod system;
+#[cfg(not(unix))]
+mod portable;
+#[cfg(unix)]
+mod unix;
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
@@ -13,7 +14,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+#[cfg(not(unix))]
+use portable as system;
 pub use system::guard;
+#[cfg(unix)]
+use unix as system;
 
 /// A longer line is cut into pieces, so that a flood of output cannot fill our memory.
 const LINE_BYTES_MAX: u64 = 16 << 20;
