@@ -203,6 +203,7 @@ impl Session<'_, '_> {
                 if !pace.goes_on() {
                     return Ok(None);
                 }
+                let started = Instant::now();
                 let ruling = Case {
                     desk,
                     baseline: &baseline,
@@ -213,8 +214,14 @@ impl Session<'_, '_> {
                 }
                 .judge()?;
                 lab.progress.trace(|| {
-                    let verdict = ruling.as_ref().map(|ruling| (ruling.judgement.verdict, &ruling.judgement.failed));
-                    format!("Judged in {:.3} s: {} {verdict:?}", started.elapsed().as_secs_f64(), lab.mutants[index].name)
+                    let verdict = ruling
+                        .as_ref()
+                        .map(|ruling| (ruling.judgement.verdict, &ruling.judgement.failed));
+                    format!(
+                        "Judged in {:.3} s: {} {verdict:?}",
+                        started.elapsed().as_secs_f64(),
+                        lab.mutants[index].name
+                    )
                 });
                 let is_sure = |judgement: &Judgement| {
                     judgement.verdict != Verdict::Survived || !lab.may_notice_moved_lines(index)
