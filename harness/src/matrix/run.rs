@@ -9,12 +9,12 @@ use rayon::prelude::*;
 use super::layout::Run;
 use super::measure::{Probe, Reading, rounded, rounded_beside};
 use super::plan::Plan;
-use super::timeline::{Clock, Hitches};
+use super::timeline::{Clock, Hitches, SLACK_SECONDS};
 use crate::check::Subject;
 use crate::game::{Factory, Input, View, play_step};
 use crate::guard::guarded;
 use crate::mutation;
-use crate::rule::Rule;
+use crate::rule::{Claim, Rule};
 
 /// How long after the end [`Reading::just_after`] is taken. It is above the rounding of an `f32`
 /// accumulator, and far below any game's step.
@@ -130,16 +130,29 @@ impl<'a, I: Input, V: View> Player<'a, I, V> {
         let mut view = game.view();
         let mut broken = self.broken_rule(None, &view);
         let mut watch = Watch::new(self.plan, &view)?;
+        // Moving a view costs as much as a small game's frame, so only those needed again are kept.
+        let has_transitions =
+            self.rules.iter().any(|rule| matches!(rule.claim, Claim::EachStep(_)));
+        let kept_from =
+            if has_transitions { 0.0 } else { self.plan.timeline.seconds - SLACK_SECONDS };
         if broken.is_none() {
-            self.plan.timeline.cut(run.pace.clone(), hitches, clock, |step, clock| {
-                let now = play_step(&mut game, step);
-                broken = self.broken_rule(Some(&view), &now);
-                if watch.is_open {
-                    watch.see(&now, clock);
-                }
-                view = now;
-                broken.is_none()
-            });
+            self.plan.timeline.cut(
+                run.pace.clone(),
+                hitches,
+                clock,
+                #[inline(always)]
+                |step, clock| {
+                    let now = play_step(&mut game, step);
+                    broken = self.broken_rule(Some(&view), &now);
+                    if watch.is_open {
+                        watch.see(&now, clock);
+                    }
+                    if clock.seconds >= kept_from {
+                        view = now;
+                    }
+                    broken.is_none()
+                },
+            );
         }
         if let Some(rule) = broken {
             return Err(Fault::new(Cause::Rule, format!("{} broke", rule.name), *clock));
@@ -199,6 +212,7 @@ impl<'a, I, V> Watch<'a, I, V> {
         Ok(watch)
     }
 
+    #[inline(always)]
     fn see(&mut self, view: &V, clock: &Clock) {
         let was_seconds = mem::replace(&mut self.was_seconds, clock.seconds);
         self.is_open = false;

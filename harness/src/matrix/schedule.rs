@@ -16,6 +16,8 @@ const DROPPED_SHARE: f64 = 0.1;
 /// By then an `f32` of seconds has drifted, then stopped, and a `u32` of milliseconds has wrapped.
 const CLOCK_DAYS: [(&str, f64); 3] = [("1 day", 1.0), ("7 days", 7.0), ("50 days", 50.0)];
 
+const NEVER_AGAIN: usize = usize::MAX;
+
 /// A recorded frame this long is treated as a spike is.
 const RECORDED_HITCH_SECONDS: f64 = 0.2;
 
@@ -63,17 +65,30 @@ impl Frames {
 #[derive(Clone, Debug)]
 pub(super) enum Pace {
     Steady(f64),
-    Wobble { shortest: f64, longest: f64, dice: Dice },
-    Dropped { seconds: f64, dice: Dice },
-    Spike { at: f64, seconds: f64 },
-    Zeros { every: usize, frames: usize },
-    Recorded { seconds: Arc<[f64]>, next: usize },
+    Wobble {
+        shortest: f64,
+        longest: f64,
+        dice: Dice,
+    },
+    Dropped {
+        seconds: f64,
+        dice: Dice,
+    },
+    /// The desk's rate, with an odd frame now and then.
+    Odd {
+        seconds: f64,
+        frames_before: usize,
+        every: usize,
+    },
+    Recorded {
+        seconds: Arc<[f64]>,
+        next: usize,
+    },
 }
 
 impl Pace {
-    /// The length of the frame that begins at `now`.
     #[inline(always)]
-    pub fn next_frame(&mut self, now: f64) -> f64 {
+    pub fn next_frame(&mut self) -> f64 {
         match self {
             Pace::Steady(seconds) => *seconds,
             Pace::Wobble { shortest, longest, dice } => dice.between(*shortest..*longest),
@@ -81,15 +96,16 @@ impl Pace {
                 true => *seconds * (2 + dice.below(2)) as f64,
                 false => *seconds,
             },
-            Pace::Spike { at, seconds } if now >= *at - SLACK_SECONDS => {
-                *at = f64::INFINITY;
-                *seconds
-            }
-            Pace::Spike { .. } => 1.0 / DESK_FPS,
-            Pace::Zeros { every, frames } => {
-                *frames += 1;
-                if (*frames - 1) % *every == 0 { 0.0 } else { 1.0 / DESK_FPS }
-            }
+            Pace::Odd { seconds, frames_before, every } => match frames_before {
+                0 => {
+                    *frames_before = *every - 1;
+                    *seconds
+                }
+                _ => {
+                    *frames_before -= 1;
+                    1.0 / DESK_FPS
+                }
+            },
             Pace::Recorded { seconds, next } => {
                 let frame = seconds[*next];
                 *next = (*next + 1) % seconds.len();
@@ -101,7 +117,7 @@ impl Pace {
     /// The length from which a frame is a hitch, rather than this computer's usual pace.
     pub fn hitch_seconds(&self) -> f64 {
         match self {
-            Pace::Spike { seconds, .. } if *seconds > 1.0 / DESK_FPS => *seconds,
+            Pace::Odd { seconds, .. } if *seconds > 1.0 / DESK_FPS => *seconds,
             Pace::Recorded { .. } => RECORDED_HITCH_SECONDS,
             _ => f64::INFINITY,
         }
@@ -196,12 +212,22 @@ impl Schedules {
             ),
             Frames::Spikes => Vec::from_iter(self.spike_seconds.iter().map(|&seconds| {
                 let moments = timeline.spike_moments().into_iter();
-                let paces = moments.map(|at| Pace::Spike { at, seconds });
+                let frames = moments.map(|at| ((at - SLACK_SECONDS) * DESK_FPS).ceil() as usize);
+                let paces = frames.map(|frames_before| Pace::Odd {
+                    seconds,
+                    frames_before,
+                    every: NEVER_AGAIN,
+                });
                 Computer::named(format!("{seconds} s"), paces.collect())
             })),
             Frames::ZeroLength => Vec::from(
-                [("the first frame", usize::MAX), ("every tenth", 10), ("every other", 2)].map(
-                    |(label, every)| Computer::named(label, vec![Pace::Zeros { every, frames: 0 }]),
+                [("the first frame", NEVER_AGAIN), ("every tenth", 10), ("every other", 2)].map(
+                    |(label, every)| {
+                        Computer::named(
+                            label,
+                            vec![Pace::Odd { seconds: 0.0, frames_before: 0, every }],
+                        )
+                    },
                 ),
             ),
             Frames::OldClock => Vec::from(CLOCK_DAYS.map(|(label, days)| Computer {

@@ -59,9 +59,11 @@ impl<I> Timeline<I> {
             (self.seconds, self.frame_cap_seconds, pace.hitch_seconds());
         let mut inputs = &self.inputs[..];
         let mut quiet_until = 0.0;
+        // Drawn a frame ahead, so that the dice roll while the game plays.
+        let mut upcoming = pace.next_frame();
         loop {
-            let now = clock.seconds;
-            let mut frame = pace.next_frame(now);
+            let (now, mut frame) = (clock.seconds, upcoming);
+            upcoming = pace.next_frame();
             let mut then = now + if frame < cap { frame } else { cap };
             if then >= quiet_until || frame >= hitch_seconds {
                 let mut due =

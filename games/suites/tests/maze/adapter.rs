@@ -2,7 +2,7 @@
 
 use playproof::matrix::{Frames, Plan};
 use playproof::{Game, Start, Suite};
-use playproof_core::maze::{Direction, Level, Maze, Phase, Rules, Walker};
+use playproof_core::maze::{Direction, Gait, Level, Maze, Phase, Rules, Square, Walker};
 use serde::Serialize;
 
 pub const CLASSIC: usize = 0;
@@ -36,10 +36,15 @@ impl<R: Rules> Chase<R> {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 pub struct Scene {
-    pub player: Walker,
-    pub ghost: Option<Walker>,
+    /// The player's column and row, in squares.
+    pub player: (f64, f64),
+    pub ghost: Option<(f64, f64)>,
+    pub gait: Gait,
+    pub decided_at: Square,
+    pub decisions: u32,
+    pub has_anyone_skipped_a_middle: bool,
     pub is_anyone_in_a_wall: bool,
     pub phase: Phase,
     pub lives: u32,
@@ -50,12 +55,7 @@ pub struct Scene {
 impl Scene {
     /// How far the player has come along the corridor.
     pub fn squares(&self) -> f64 {
-        self.player.position().0 - 1.0
-    }
-
-    pub fn has_decided_at_every_middle(&self) -> bool {
-        let has_decided = |walker: &Walker| walker.decided_at == walker.square;
-        has_decided(&self.player) && self.ghost.as_ref().is_none_or(has_decided)
+        self.player.0 - 1.0
     }
 }
 
@@ -72,13 +72,21 @@ impl<R: Rules> Game for Chase<R> {
     }
 
     fn view(&mut self) -> Scene {
-        let (maze, level) = (&self.0, self.0.level());
-        let (player, ghost) = (*maze.player(), maze.ghost().copied());
-        let is_ghost_in_a_wall = matches!(&ghost, Some(ghost) if level.is_wall(ghost.square));
+        let (maze, level, player) = (&self.0, self.0.level(), self.0.player());
+        let (mut has_skipped, mut is_in_a_wall) = faults(player, level);
+        let ghost = maze.ghost().map(|ghost| {
+            let faults = faults(ghost, level);
+            (has_skipped, is_in_a_wall) = (has_skipped || faults.0, is_in_a_wall || faults.1);
+            ghost.position()
+        });
         Scene {
-            player,
+            player: player.position(),
             ghost,
-            is_anyone_in_a_wall: level.is_wall(player.square) || is_ghost_in_a_wall,
+            gait: player.gait,
+            decided_at: player.decided_at,
+            decisions: player.decisions,
+            has_anyone_skipped_a_middle: has_skipped,
+            is_anyone_in_a_wall: is_in_a_wall,
             phase: maze.phase(),
             lives: maze.lives(),
             score: maze.score(),
@@ -87,12 +95,17 @@ impl<R: Rules> Game for Chase<R> {
     }
 }
 
+/// Whether a walker has passed a middle without deciding, and whether it is in a wall.
+fn faults(walker: &Walker, level: &Level) -> (bool, bool) {
+    (walker.decided_at != walker.square, level.is_wall(walker.square))
+}
+
 /// A suite with the rules of movement, which every matrix then tests on every frame.
 pub fn suite<R: Rules + Copy + Send + Sync + 'static>(rules: R) -> Suite<Direction, Scene> {
     Suite::new("maze", move |start| Chase::new(start, rules))
         .inputs(Direction::ALL)
         .always("never_in_a_wall", |now| !now.is_anyone_in_a_wall)
-        .always("decides_at_every_middle", Scene::has_decided_at_every_middle)
+        .always("decides_at_every_middle", |now| !now.has_anyone_skipped_a_middle)
 }
 
 /// Down a straight corridor, at every rate from 10 to 144, steady and wobbling.

@@ -10,10 +10,10 @@ use adapter::{CORRIDOR, Chase, DEAD_END, SIDE_PASSAGE, Scene, TUNNEL};
 use playproof::matrix::Expect;
 use playproof_core::maze::Direction::{Down, Left, Right, Up};
 use playproof_core::maze::controls::{Bump, Zone};
-use playproof_core::maze::{FRAME_SECONDS_MAX, Gait, Phase, Shipped, Square};
+use playproof_core::maze::{FRAME_SECONDS_MAX, Gait, Phase, Shipped};
 
-fn has_stopped_at(now: &Scene, x: usize, y: usize) -> bool {
-    now.player.square == Square { x, y } && now.player.gait == Gait::Stopped
+fn has_stopped_at(now: &Scene, x: f64, y: f64) -> bool {
+    now.player == (x, y) && now.gait == Gait::Stopped
 }
 
 fn main() -> ExitCode {
@@ -24,18 +24,20 @@ fn main() -> ExitCode {
             now.score as usize + 10 * now.pellets == was.score as usize + 10 * was.pellets
         })
         .sometimes("is_caught", |now| now.lives < 3)
-        .sometimes("crosses_the_tunnel", |now| now.player.square == Square { x: 18, y: 7 })
+        .sometimes("crosses_the_tunnel", |now| now.player.0 < 0.0)
         .scenario("waits_for_the_first_steer", scenarios::waits_for_the_first_steer)
         .scenario("stops_before_the_block", scenarios::stops_before_the_block)
         .scenario("the_last_pellet_wins", scenarios::the_last_pellet_wins)
         .scenario("the_third_catch_loses", scenarios::the_third_catch_loses)
         .frame_rates("takes_the_turning", |plan| {
             let plan = plan.levels([SIDE_PASSAGE]).frame_cap(FRAME_SECONDS_MAX);
-            plan.input(Down).wait(1.0).ends("in_the_side_passage", |now| has_stopped_at(now, 3, 3))
+            plan.input(Down)
+                .wait(1.0)
+                .ends("in_the_side_passage", |now| has_stopped_at(now, 3.0, 3.0))
         })
         .frame_rates("tunnel", |plan| {
             let plan = plan.levels([TUNNEL]).frame_cap(FRAME_SECONDS_MAX);
-            plan.input(Left).wait(1.0).ends("on_the_far_side", |now| has_stopped_at(now, 6, 1))
+            plan.input(Left).wait(1.0).ends("on_the_far_side", |now| has_stopped_at(now, 6.0, 1.0))
         })
         .frame_rates("covers_the_distance", |plan| {
             let plan = plan.levels([CORRIDOR]).frame_cap(FRAME_SECONDS_MAX);

@@ -16,24 +16,24 @@ fn start_on(play: &mut Player, level: usize) -> Scene {
 
 pub fn waits_for_the_first_steer(play: &mut Player) {
     let (fresh, later) = (play.view(), play.wait(1.0));
-    assert_eq!((later.player, later.ghost), (fresh.player, fresh.ghost));
+    assert_eq!(later, fresh);
     assert_eq!((later.phase, later.lives, later.score), (Phase::Ready, 3, 0));
     assert_eq!(play.input(Right).phase, Phase::Playing);
 }
 
 pub fn stops_before_the_block(play: &mut Player) {
     play.input(Right);
-    play.wait(0.1);
+    let between = play.wait(0.1);
     // A key that is pressed between two middles changes nothing until the next.
     play.input(Left);
-    assert_eq!(play.frame(0.01).player.heading, Right);
+    assert!(play.frame(0.01).player.0 > between.player.0);
     play.input(Right);
     let stopped = play.wait(1.0);
-    assert_eq!((stopped.player.position(), stopped.player.gait), ((6.0, 7.0), Gait::Stopped));
-    assert_eq!((stopped.player.decisions, stopped.score), (6, 50));
+    assert_eq!((stopped.player, stopped.gait), ((6.0, 7.0), Gait::Stopped));
+    assert_eq!((stopped.decisions, stopped.score), (6, 50));
     play.input(Left);
     let back = play.wait(0.25);
-    assert_eq!((back.player.square.x, back.score), (5, 50));
+    assert_eq!((back.decided_at.x, back.score), (5, 50));
 }
 
 pub fn the_last_pellet_wins(play: &mut Player) {

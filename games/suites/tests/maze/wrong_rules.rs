@@ -78,15 +78,14 @@ fn zone_at_24_fps(level: usize, frames: usize) -> impl Iterator<Item = Scene> {
 }
 
 fn zone_checks_every_other_square() {
-    let mut checked =
-        Vec::from_iter(zone_at_24_fps(CORRIDOR, 240).map(|now| now.player.decided_at.x));
+    let mut checked = Vec::from_iter(zone_at_24_fps(CORRIDOR, 240).map(|now| now.decided_at.x));
     checked.dedup();
     assert_eq!(checked, Vec::from_iter((1..=41).step_by(2)));
 }
 
 fn zone_walks_into_the_block() {
     let last = zone_at_24_fps(adapter::CLASSIC, 36).last().unwrap();
-    assert_eq!((last.player.position(), last.is_anyone_in_a_wall), ((7.0, 7.0), true));
+    assert_eq!((last.player, last.is_anyone_in_a_wall), ((7.0, 7.0), true));
 }
 
 fn bump_never_enters_a_wall() {
