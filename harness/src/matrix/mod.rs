@@ -38,6 +38,7 @@ mod recording;
 mod run;
 mod schedule;
 mod timeline;
+mod tracker;
 mod verdict;
 
 pub use measure::Expect;

@@ -1,15 +1,15 @@
 //! Plays the runs of a matrix.
 
-use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use playproof_reports::script::Step;
 use rayon::prelude::*;
 
 use super::layout::Run;
-use super::measure::{Probe, Reading, rounded, rounded_beside};
+use super::measure::Reading;
 use super::plan::Plan;
 use super::timeline::{Clock, Hitches, SLACK_SECONDS};
+use super::tracker::Tracker;
 use crate::check::Subject;
 use crate::game::{Factory, Input, View, play_step};
 use crate::guard::guarded;
@@ -63,23 +63,35 @@ impl Played {
     }
 }
 
+type Always<'a, V> = (&'a str, &'a (dyn Fn(&V) -> bool + Send + Sync));
+type EachStep<'a, V> = (&'a str, &'a (dyn Fn(&V, &V) -> bool + Send + Sync));
+
 /// Plays one plan on one game.
 pub(super) struct Player<'a, I, V> {
     plan: &'a Plan<I, V>,
     factory: &'a Factory<I, V>,
-    rules: Vec<&'a Rule<V>>,
+    always: Vec<Always<'a, V>>,
+    each_step: Vec<EachStep<'a, V>>,
 }
 
 impl<'a, I: Input, V: View> Player<'a, I, V> {
     pub fn new(plan: &'a Plan<I, V>, subject: &Subject<'a, I, V>) -> Self {
-        let rules = subject.suite.rules.iter().filter(|rule| rule.is_invariant()).collect();
-        Player { plan, factory: subject.factory, rules }
+        let (mut always, mut each_step) = (Vec::new(), Vec::new());
+        for Rule { name, claim } in &subject.suite.rules {
+            match claim {
+                Claim::Always(holds) => always.push((name.as_str(), &**holds)),
+                Claim::EachStep(holds) => each_step.push((name.as_str(), &**holds)),
+                Claim::Sometimes(_) => {}
+            }
+        }
+        Player { plan, factory: subject.factory, always, each_step }
     }
 
     /// Whether the plan's settings are sound and some check could fail.
     pub fn has_checks(&self) -> Result<(), String> {
         let Plan { fault, measures, endings, progress, .. } = self.plan;
-        match (fault, self.rules.len() + measures.len() + endings.len() + progress.len()) {
+        let rules = self.always.len() + self.each_step.len();
+        match (fault, rules + measures.len() + endings.len() + progress.len()) {
             (Some(fault), _) => Err(fault.clone()),
             (None, 0) => Err("it checks nothing, so add a measurement or a rule".to_owned()),
             _ => Ok(()),
@@ -126,160 +138,76 @@ impl<'a, I: Input, V: View> Player<'a, I, V> {
     }
 
     fn play_once(&self, run: &Run, hitches: Hitches, clock: &mut Clock) -> Result<Played, Fault> {
+        let Plan { timeline, endings, .. } = self.plan;
+        let (always, each_step) = (self.always.as_slice(), self.each_step.as_slice());
         let mut game = (self.factory)(&run.start);
         let mut view = game.view();
-        let mut broken = self.broken_rule(None, &view);
-        let mut watch = Watch::new(self.plan, &view)?;
+        let mut broken = broken_rule(always, &[], &view, &view);
+        let mut tracker = Tracker::new(self.plan, &view)?;
         // Moving a view costs as much as a small game's frame, so only those needed again are kept.
-        let has_transitions =
-            self.rules.iter().any(|rule| matches!(rule.claim, Claim::EachStep(_)));
-        let kept_from =
-            if has_transitions { 0.0 } else { self.plan.timeline.seconds - SLACK_SECONDS };
+        let kept_from = if each_step.is_empty() { timeline.seconds - SLACK_SECONDS } else { 0.0 };
         if broken.is_none() {
-            self.plan.timeline.cut(
+            timeline.cut(
                 run.pace.clone(),
                 hitches,
                 clock,
                 #[inline(always)]
                 |step, clock| {
                     let now = play_step(&mut game, step);
-                    broken = self.broken_rule(Some(&view), &now);
-                    if watch.is_open {
-                        watch.see(&now, clock);
+                    if let Some(rule) = broken_rule(always, each_step, &view, &now) {
+                        broken = Some(rule);
+                        return false;
+                    }
+                    if tracker.is_open {
+                        tracker.see(&now, clock);
                     }
                     if clock.seconds >= kept_from {
                         view = now;
                     }
-                    broken.is_none()
+                    true
                 },
             );
         }
         if let Some(rule) = broken {
-            return Err(Fault::new(Cause::Rule, format!("{} broke", rule.name), *clock));
+            return Err(Fault::new(Cause::Rule, format!("{rule} broke"), *clock));
         }
-        Ok(match hitches {
-            Hitches::Cut => watch
-                .finish(&view, *clock, || play_step(&mut game, &Step::Frame(JUST_AFTER_SECONDS))),
-            Hitches::Whole => Played::default(),
-        })
-    }
-
-    #[inline(always)]
-    fn broken_rule(&self, was: Option<&V>, now: &V) -> Option<&'a Rule<V>> {
-        // A slice pattern, since an iterator costs several calls a frame in the dev profile.
-        let mut rules = self.rules.as_slice();
-        while let [rule, rest @ ..] = rules {
-            if rule.is_settled_by(was, now) {
-                return Some(rule);
-            }
-            rules = rest;
+        if hitches == Hitches::Whole {
+            return Ok(Played::default());
         }
-        None
+        let unmet = endings.iter().find(|(_, holds)| !holds(&view));
+        let play_on = || play_step(&mut game, &Step::Frame(JUST_AFTER_SECONDS));
+        let mut played = tracker.finish(&view, *clock, play_on);
+        if let Some((name, _)) = unmet {
+            played.blame(Fault::new(
+                Cause::Result,
+                format!("{name} does not hold at the end"),
+                *clock,
+            ));
+        }
+        Ok(played)
     }
 }
 
-/// Follows one run's measurements and progress.
-struct Watch<'a, I, V> {
-    plan: &'a Plan<I, V>,
-    readings: Vec<Option<Reading>>,
-    /// The best value so far of each measure of progress.
-    progress: Vec<f64>,
-    was_seconds: f64,
-    /// Whether anything is still waited for, so that the next view matters.
-    is_open: bool,
-}
-
-impl<'a, I, V> Watch<'a, I, V> {
-    fn new(plan: &'a Plan<I, V>, fresh: &V) -> Result<Self, Fault> {
-        let readings = vec![None; plan.measures.len()];
-        let progress = vec![f64::NEG_INFINITY; plan.progress.len()];
-        let mut watch = Watch { plan, readings, progress, was_seconds: 0.0, is_open: true };
-        watch.see(fresh, &Clock::default());
-        let refuse = |reason| Err(Fault::new(Cause::Plan, reason, Clock::default()));
-        for (measure, reading) in plan.measures.iter().zip(&watch.readings) {
-            if let (Probe::TimeUntil(_), Some(_)) = (&measure.probe, reading) {
-                return refuse(format!("{} has happened before the script begins", measure.name));
-            }
+/// The name of the first rule that does not hold. It walks the lists with slice patterns, since an
+/// iterator costs several calls a frame in the dev profile.
+#[inline(always)]
+fn broken_rule<'a, V>(
+    mut always: &[Always<'a, V>],
+    mut each_step: &[EachStep<'a, V>],
+    was: &V,
+    now: &V,
+) -> Option<&'a str> {
+    while let [(name, holds), rest @ ..] = always {
+        if !holds(now) {
+            return Some(name);
         }
-        for (progress, best) in plan.progress.iter().zip(&watch.progress) {
-            if *best >= progress.threshold {
-                let (name, threshold) = (&progress.name, progress.threshold);
-                return refuse(format!(
-                    "{name} starts at {best}, so reaching {threshold} shows nothing"
-                ));
-            }
-        }
-        Ok(watch)
+        always = rest;
     }
-
-    #[inline(always)]
-    fn see(&mut self, view: &V, clock: &Clock) {
-        let was_seconds = mem::replace(&mut self.was_seconds, clock.seconds);
-        self.is_open = false;
-        let (mut measures, mut readings) = (&*self.plan.measures, &mut *self.readings);
-        while let ([measure, others @ ..], [reading, rest @ ..]) = (measures, readings) {
-            match (&measure.probe, &*reading) {
-                (Probe::Highest(read), known) => {
-                    let value = read(view);
-                    // Once NaN, always NaN: a later frame must not paper over it.
-                    if !matches!(known, Some(peak) if value <= peak.value || peak.value.is_nan()) {
-                        *reading = Some(Reading::exact(value, *clock));
-                    }
-                    self.is_open = true;
-                }
-                (Probe::TimeUntil(has_happened), None) => match has_happened(view) {
-                    true => *reading = Some(Reading::of_event(was_seconds, *clock)),
-                    false => self.is_open = true,
-                },
-                _ => {}
-            }
-            (measures, readings) = (others, rest);
+    while let [(name, holds), rest @ ..] = each_step {
+        if !holds(was, now) {
+            return Some(name);
         }
-        let (mut measures, mut bests) = (&*self.plan.progress, &mut *self.progress);
-        while let ([progress, others @ ..], [best, rest @ ..]) = (measures, bests) {
-            let value = (progress.read)(view);
-            if value > *best {
-                *best = value;
-            }
-            self.is_open |= *best < progress.threshold;
-            (measures, bests) = (others, rest);
-        }
+        each_step = rest;
     }
-
-    fn finish(mut self, view: &V, clock: Clock, play_on: impl FnOnce() -> V) -> Played {
-        let mut played = Played::default();
-        let mut blame = |cause, reason| played.blame(Fault::new(cause, reason, clock));
-        let seconds = || rounded(self.plan.timeline.seconds);
-        for (progress, best) in self.plan.progress.iter().zip(&self.progress) {
-            let (name, threshold) = (&progress.name, progress.threshold);
-            if *best < threshold {
-                let (best, seconds) = (rounded_beside(*best, threshold), seconds());
-                blame(Cause::Stall, format!("{name} reached {best} of {threshold} in {seconds} s"));
-            }
-        }
-        for (name, _) in self.plan.endings.iter().filter(|(_, holds)| !holds(view)) {
-            blame(Cause::Result, format!("{name} does not hold at the end"));
-        }
-        let mut at_end = Vec::new();
-        for (measure, reading) in self.plan.measures.iter().zip(&mut self.readings) {
-            match &measure.probe {
-                Probe::AtEnd(read) => {
-                    at_end.push((read, reading.insert(Reading::exact(read(view), clock))))
-                }
-                Probe::Highest(_) if clock.has_hitched => *reading = None,
-                Probe::TimeUntil(_) if reading.is_none() => {
-                    blame(
-                        Cause::Result,
-                        format!("{} never happened in {} s", measure.name, seconds()),
-                    );
-                }
-                _ => {}
-            }
-        }
-        if !at_end.is_empty() {
-            let view = play_on();
-            at_end.into_iter().for_each(|(read, reading)| reading.just_after = read(&view));
-        }
-        Played { readings: self.readings, ..played }
-    }
+    None
 }

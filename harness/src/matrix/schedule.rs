@@ -87,8 +87,16 @@ pub(super) enum Pace {
 }
 
 impl Pace {
+    /// Draws the lengths of the next frames.
+    pub fn fill(&mut self, mut frames: &mut [f64]) {
+        while let [frame, rest @ ..] = frames {
+            *frame = self.next_frame();
+            frames = rest;
+        }
+    }
+
     #[inline(always)]
-    pub fn next_frame(&mut self) -> f64 {
+    fn next_frame(&mut self) -> f64 {
         match self {
             Pace::Steady(seconds) => *seconds,
             Pace::Wobble { shortest, longest, dice } => dice.between(*shortest..*longest),

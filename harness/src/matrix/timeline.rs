@@ -7,6 +7,8 @@ use super::schedule::Pace;
 /// Instants this close are one instant: sixty frames of 1/60 s do not add up to exactly 1.
 pub(super) const SLACK_SECONDS: f64 = 1e-9;
 
+const BATCH_FRAMES: usize = 64;
+
 /// A script without its frames.
 pub(super) struct Timeline<I> {
     /// Each input with its time, in order. They are steps already, so that no run clones one.
@@ -59,11 +61,14 @@ impl<I> Timeline<I> {
             (self.seconds, self.frame_cap_seconds, pace.hitch_seconds());
         let mut inputs = &self.inputs[..];
         let mut quiet_until = 0.0;
-        // Drawn a frame ahead, so that the dice roll while the game plays.
-        let mut upcoming = pace.next_frame();
+        // Drawn ahead in batches, so that no frame waits for its dice.
+        let mut batch = [0.0; BATCH_FRAMES];
         loop {
-            let (now, mut frame) = (clock.seconds, upcoming);
-            upcoming = pace.next_frame();
+            let in_batch = clock.frames % BATCH_FRAMES;
+            if in_batch == 0 {
+                pace.fill(&mut batch);
+            }
+            let (now, mut frame) = (clock.seconds, batch[in_batch]);
             let mut then = now + if frame < cap { frame } else { cap };
             if then >= quiet_until || frame >= hitch_seconds {
                 let mut due =

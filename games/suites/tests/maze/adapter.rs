@@ -71,6 +71,7 @@ impl<R: Rules> Game for Chase<R> {
         self.0.advance(seconds);
     }
 
+    #[inline(always)]
     fn view(&mut self) -> Scene {
         let (maze, level, player) = (&self.0, self.0.level(), self.0.player());
         let (mut has_skipped, mut is_in_a_wall) = faults(player, level);
