@@ -1,8 +1,8 @@
 //! The maze's suite: scenarios, a sweep of the classic level, and frame-rate matrices.
 
 mod adapter;
+mod controls;
 mod scenarios;
-mod wrong_rules;
 
 use std::process::ExitCode;
 
@@ -56,5 +56,5 @@ fn main() -> ExitCode {
         .frame_rates("corridor", adapter::corridor)
         .control("zone", "corridor", |start| Chase::new(start, Zone))
         .control("bump", "takes_the_turning", |start| Chase::new(start, Bump));
-    wrong_rules::add_to(suite).run()
+    controls::add_to(suite).run()
 }

@@ -18,14 +18,9 @@ pub fn add_to(suite: Suite<Direction, Scene>) -> Suite<Direction, Scene> {
         ("zone_walks_into_the_block", zone_walks_into_the_block),
         ("bump_never_enters_a_wall", bump_never_enters_a_wall),
     ];
-    // A test of a wrong game must never count as having caught a mutant.
-    let is_mutating = std::env::var_os("PLAYPROOF_MUTATING").is_some();
+    // Mutation runs skip `controls::`, so that no test of a wrong game counts as a kill.
     facts.into_iter().fold(suite, |suite, (name, fact)| {
-        suite.scenario(&format!("wrong_rules::{name}"), move |_| {
-            if !is_mutating {
-                fact();
-            }
-        })
+        suite.scenario(&format!("controls::{name}"), move |_| fact())
     })
 }
 
