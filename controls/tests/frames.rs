@@ -4,7 +4,7 @@ use playproof::matrix::{Expect, Frames, Plan};
 use playproof::{CheckResult, Outcome, Script, Start, Step, Suite};
 use playproof_controls::frames::Twin;
 use playproof_controls::frames::collisions::{Bullet, Item, WALL};
-use playproof_controls::frames::fixed_step::{Key, Reads, Trigger, World};
+use playproof_controls::frames::fixed_step::{EagerWorld, Key, Reads, Trigger, World};
 use playproof_controls::frames::jumps::{Climber, Jumper, Press, Puck};
 use playproof_controls::frames::motion::{
     Creeper, LerpCamera, PerFrameCamera, Speedometer, TARGET,
@@ -291,6 +291,21 @@ fn a_catch_up_loop_never_catches_up() {
             "[spikes, 0.25 s] a_burst_never_grows broke on frame 2 (0.01667 s long, 0.2667 s in)",
         ],
     );
+}
+
+#[test]
+fn a_catch_up_loop_that_never_returns_is_stopped_with_its_script() {
+    let result = |twin, step_seconds_max| {
+        let suite = Suite::new("world", move |_| EagerWorld::new(twin))
+            .frame_rates("recovers", |plan| {
+                plan.only([Frames::Spikes]).wait(1.0).ends("is_calm", |steps| *steps <= 8)
+            });
+        suite.step_seconds_max(step_seconds_max).results().remove(0)
+    };
+    assert_eq!(result(Twin::Fixed, 60.0).outcome, Outcome::Passed);
+    let broken = result(Twin::Broken, 0.5);
+    assert!(broken.message.starts_with("the game did not return"), "{}", broken.message);
+    assert_eq!(broken.evidence.script.unwrap().steps, [Step::Frame(0.25)]);
 }
 
 #[test]

@@ -69,6 +69,7 @@ fn every_usual_form_gives_the_same_frames() {
         "16.5\n33.25\n8",
         "16500\n33250\n8000\n",
         "\u{feff}My laptop\r\n\r\n 16.5 ms # warm\r\n33.25ms\r\n\r\n\"8\"\r\n",
+        "16,500\n33,250\n8,000\n",
         "16,5\r33,25\r8\r",
         "Frame time (ms)\n16,5\n33,25\n8\n",
         // PresentMon 1, and 2 in both its layouts.
@@ -105,6 +106,8 @@ fn a_bad_or_ambiguous_file_is_refused_with_the_line_and_the_cause() {
         ("16\ninf\n", ":2: a frame cannot last inf"),
         ("16\nslow\n", ":2: \"slow\" is not the length of a frame"),
         ("16.5\n1,200\n", ":2: 1,200 has another decimal mark than the lines above"),
+        ("16\n1,200\n", ": the comma in 1,200 may mark thousands: save the file without it"),
+        ("-3 ms\n16\n", ":1: a frame cannot last -3 ms"),
         ("16 ms\n1 s\n", ":2: 1 s is in another unit than the lines above"),
         ("0.3\n", ": cannot tell the unit of frames that usually last 0.3: add `.unit(..)`"),
         ("fps\n60\n59\n", ":2: these are rates, not the lengths of frames"),

@@ -125,3 +125,37 @@ impl World {
     }
 }
 runs_by_itself!(World, steps: u32);
+
+/// The same trouble in a loop that looks at the clock again after every step, so that one frame
+/// never ends. The view is the steps in this frame.
+pub struct EagerWorld {
+    twin: Twin,
+    owed_seconds: f64,
+    steps: u32,
+}
+
+impl EagerWorld {
+    /// With no steps owed.
+    pub fn new(twin: Twin) -> Self {
+        EagerWorld { twin, owed_seconds: 0.0, steps: 0 }
+    }
+
+    fn step(&mut self, seconds: f64) {
+        self.owed_seconds += seconds;
+        self.steps = 0;
+        while self.owed_seconds >= STEP_SECONDS {
+            self.owed_seconds -= STEP_SECONDS;
+            self.steps += 1;
+            match self.twin {
+                _ if self.steps < World::CHEAP_STEPS_MAX => {}
+                Twin::Broken => {
+                    let cost_seconds = 1.25 * STEP_SECONDS;
+                    std::thread::sleep(std::time::Duration::from_secs_f64(cost_seconds));
+                    self.owed_seconds += cost_seconds;
+                }
+                Twin::Fixed => self.owed_seconds = 0.0,
+            }
+        }
+    }
+}
+runs_by_itself!(EagerWorld, steps: u32);

@@ -161,9 +161,14 @@ impl Recording {
                 return Err((None, format!("there is no column {column}")));
             }
         }
-        let Numbers { values, unit, .. } = numbers;
+        let unit = self.unit.or(numbers.unit);
+        if let Some(text) = numbers.ambiguous_comma(unit) {
+            let cause = format!("the comma in {text} may mark thousands: save the file without it");
+            return Err((None, cause));
+        }
+        let values = numbers.values;
         has_time(&values).map_err(|cause| (None, cause))?;
-        let unit = self.unit.or(unit).map_or_else(|| Unit::fitting(&values), Ok);
+        let unit = unit.map_or_else(|| Unit::fitting(&values), Ok);
         let per_second = unit.map_err(|cause| (None, cause))?.per_second();
         Ok(values.into_iter().map(|value| value / per_second).collect())
     }
@@ -270,8 +275,8 @@ fn read_list(text: &str, numbers: &mut Numbers) -> Result<(), Damage> {
     for (line, text) in (1..).zip(text.lines()) {
         let text = text.split('#').next().unwrap_or_default();
         let text = text.trim_matches(|c: char| c.is_whitespace() || "\",;".contains(c));
-        let is_numeric =
-            text.starts_with(|c: char| c.is_ascii_digit()) || text.parse::<f64>().is_ok();
+        let is_numeric = text.trim_start_matches(['-', '+', '.']).starts_with(char::is_numeric)
+            || text.parse::<f64>().is_ok();
         if text.is_empty() {
             continue;
         } else if numbers.values.is_empty() && !is_numeric {
@@ -294,6 +299,11 @@ struct Numbers {
     values: Vec<f64>,
     unit: Option<Unit>,
     decimal_mark: Option<char>,
+    /// The first number whose comma could mark thousands, as in `1,200`.
+    like_thousands: Option<String>,
+    /// Whether some mark cannot, as in `16,5`.
+    has_decimals: bool,
+    has_whole_numbers: bool,
 }
 
 impl Numbers {
@@ -313,8 +323,23 @@ impl Numbers {
         if mark.is_some_and(|mark| *self.decimal_mark.get_or_insert(mark) != mark) {
             return Err(format!("{text} has another decimal mark than the lines above"));
         }
+        match digits.split_once(',') {
+            Some((whole, part))
+                if part.len() == 3 && (1..=3).contains(&whole.len()) && whole != "0" =>
+            {
+                self.like_thousands.get_or_insert_with(|| text.to_owned());
+            }
+            Some(_) => self.has_decimals = true,
+            None => self.has_whole_numbers |= value > 0.0,
+        }
         self.values.push(value);
         Ok(())
+    }
+
+    /// Among whole numbers, `1,200` could be the very hitch that the file was recorded for.
+    fn ambiguous_comma(&self, unit: Option<Unit>) -> Option<&str> {
+        let has_doubt = self.has_whole_numbers || unit == Some(Unit::Microseconds);
+        self.like_thousands.as_deref().filter(|_| has_doubt && !self.has_decimals)
     }
 }
 
