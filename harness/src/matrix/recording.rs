@@ -1,5 +1,6 @@
 //! Frame times recorded on a real computer.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
@@ -151,7 +152,10 @@ impl Recording {
     }
 
     fn parse(&self, text: &str) -> Result<Vec<f64>, Damage> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let mut text = Cow::from(text.trim_start_matches('\u{feff}'));
+        if !text.contains('\n') {
+            text = text.replace('\r', "\n").into();
+        }
         let mut numbers = Numbers::default();
         match (self.find_header(&text), &self.column) {
             (Some(header), _) => self.read_table(&text, &header, &mut numbers)?,
@@ -203,7 +207,7 @@ impl Recording {
             let row = row.map_err(|error| (None, error.to_string()))?;
             // The reader's own line is that of any blank lines before the row.
             let begins = row.position().map_or(0, |at| at.byte() as usize);
-            let begins = text.len() - text[begins..].trim_start_matches('\n').len();
+            let begins = text.len() - text[begins..].trim_start_matches(['\r', '\n']).len();
             line += text[counted_to..begins].matches('\n').count() as u64;
             counted_to = begins;
             let field = |at: Option<usize>| at.and_then(|at| row.get(at)).unwrap_or("").trim();
@@ -219,7 +223,7 @@ impl Recording {
             if !is_wanted || value == "NA" {
                 continue;
             }
-            if row.iter().skip(names.len()).any(|field| !field.trim().is_empty()) {
+            if (names.len()..row.len()).any(|extra| !field(Some(extra)).is_empty()) {
                 let cause = format!("{} fields under {} headers", row.len(), names.len());
                 return Err((Some(line), cause));
             }
