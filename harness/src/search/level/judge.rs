@@ -1,0 +1,331 @@
+//! Searches a level and holds its claims against what was found.
+
+use playproof_reports::level::{LevelProof, counted};
+use playproof_reports::script::{Script, Step};
+
+use super::recording::{HOW_TO_RECORD, Recording};
+use super::{Level, Plan};
+use crate::check::{Check, Finding, Status, Subject};
+use crate::game::{Input, View, play_step};
+use crate::guard::guarded;
+use crate::search::engine::{End, Job};
+use crate::search::{Answer, Graph, Replay, Rules, Search, State, Visited};
+use crate::{mutation, story};
+
+impl<I: Input, V: View, S: State + 'static> Check<I, V> for Level<I, V, S> {
+    fn kind(&self) -> &'static str {
+        "level"
+    }
+
+    fn run(&self, subject: &Subject<'_, I, V>) -> Finding {
+        if let Some(fault) = self.fault() {
+            return Finding::new(Status::Undecided, format!("{} {fault}", subject.check));
+        }
+        let build = Box::new(|| (subject.factory)(&self.plan.start));
+        let replay = Replay { build, driver: self.driver.clone() };
+        let start = mutation::budgeted(|| replay.start());
+        match self.rules.as_ref().filter(|_| subject.control.is_none()) {
+            Some(build) => {
+                let rules = mutation::budgeted(|| build(&self.plan.start));
+                Judge::new(self, subject, |state| state).judge(&rules, start.state)
+            }
+            None => Judge::<_, _, _, Replay<'_, I, V, S>>::new(self, subject, |it| &it.state)
+                .judge(&replay, start),
+        }
+    }
+}
+
+impl<I, V, S> Level<I, V, S> {
+    /// Why a search with these settings would not show what it claims.
+    fn fault(&self) -> Option<&'static str> {
+        let plan = &self.plan;
+        let has_ideas = !(plan.needs.is_empty() && plan.needs_move.is_empty());
+        let needs_every_state = has_ideas
+            || !(plan.always.is_empty() && plan.each_move.is_empty())
+            || plan.states.or(plan.dead_states).is_some()
+            || plan.shortest_solutions.is_some();
+        if self.driver.inputs.is_empty() {
+            Some("has no inputs to try")
+        } else if self.driver.frame_seconds.is_some_and(|time| !(0.0..=f64::MAX).contains(&time)) {
+            Some("has frames whose length is negative or not finite")
+        } else if plan.stops_at_first_win && needs_every_state {
+            Some("stops at the first win, but makes a claim about every state")
+        } else if plan.is_unsolvable
+            && (has_ideas || plan.par.is_some() || plan.recordings.is_some())
+        {
+            Some("is meant to be unsolvable, but makes a claim about its solutions")
+        } else {
+            None
+        }
+    }
+}
+
+/// Something that is not as claimed, and the moves that show it.
+struct Failure<I> {
+    status: Status,
+    headline: String,
+    script: Option<Script<I>>,
+}
+
+pub(super) struct Judge<'a, I, V, S, R: Rules> {
+    pub level: &'a Level<I, V, S>,
+    pub subject: &'a Subject<'a, I, V>,
+    /// The level's state within the search's.
+    pub state_in: fn(&R::State) -> &S,
+    plan: &'a Plan<S>,
+    failures: Vec<Failure<I>>,
+}
+
+impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Judge<'a, I, V, S, R> {
+    fn new(
+        level: &'a Level<I, V, S>,
+        subject: &'a Subject<'a, I, V>,
+        state_in: fn(&R::State) -> &S,
+    ) -> Self {
+        Judge { level, subject, state_in, plan: &level.plan, failures: Vec::new() }
+    }
+
+    fn judge(mut self, rules: &R, start: R::State) -> Finding {
+        let proof = self.prove(rules, start);
+        // A bug that was seen stays one, whatever else could not be decided.
+        self.failures.sort_by_key(|failure| failure.status != Status::Broke);
+        let mut found = match self.failures.first() {
+            Some(first) => Finding::new(first.status, ""),
+            None => Finding::new(
+                Status::Held,
+                proof.iter().map(ToString::to_string).collect::<String>(),
+            ),
+        };
+        for (index, Failure { status, headline, script }) in self.failures.iter().enumerate() {
+            found.message += if index == 0 { "" } else { "\n" };
+            let Some(script) = script else {
+                found.message += headline;
+                continue;
+            };
+            let told = story::finding(*status, headline, self.subject.factory, script);
+            found.message += &told.message;
+            found.evidence.script = found.evidence.script.or(told.evidence.script);
+        }
+        found.evidence.level = proof;
+        found
+    }
+
+    /// What is known about the level, unless the search itself cannot be trusted.
+    fn prove(&mut self, rules: &R, start: R::State) -> Option<LevelProof> {
+        let (name, plan) = (self.subject.check, self.plan);
+        let mut search = Search::new(rules, start).states_max(plan.states_max);
+        search.limits.bytes = plan.bytes_max.unwrap_or(search.limits.bytes);
+        let (visited, end) =
+            search.run(if plan.stops_at_first_win { Job::Solve } else { Job::Explore });
+        if let End::Panicked(id, panic) = end {
+            let script = guarded(|| self.with_fatal_move(visited.script_to(id))).ok();
+            self.fail(Status::Undecided, format!("the game panicked in {name}: {panic}"), script);
+            return None;
+        }
+        let win = visited.store.wins.first().filter(|_| !matches!(end, End::GaveUp(_)));
+        if let Some(script) = self.audit(&visited, win.copied()) {
+            let cause = match self.level.rules {
+                Some(_) => "its state leaves something out, or its rules are not the game's",
+                None => "its state leaves out something that matters",
+            };
+            let headline = format!("the search of {name} and the game part ways, so {cause}");
+            self.fail(Status::Undecided, headline, Some(script));
+            return None;
+        }
+        self.check_states(&visited);
+        if let End::GaveUp(limit) = end {
+            let gave_up = visited.gave_up(limit);
+            let headline = format!(
+                "the search of {name} {gave_up}, so nothing is proved: raise the limit, or take \
+                 counters and history out of the state"
+            );
+            self.fail(Status::Undecided, headline, None);
+            return Some(Answer::<I>::GaveUp(gave_up).proof());
+        }
+        let answer = visited.answer();
+        self.check_answer(&answer);
+        if plan.stops_at_first_win {
+            return Some(answer.proof());
+        }
+        let graph = Graph::new(visited);
+        let proof = graph.proof();
+        self.check_moves(&graph);
+        // The numbers of a level that has become unsolvable would only bury that news.
+        if plan.is_unsolvable == proof.moves.is_none() {
+            self.check_counts(&graph, &proof);
+        }
+        Some(proof)
+    }
+
+    /// Adds the input on which the game panics after `script`, if it does on any.
+    fn with_fatal_move(&self, mut script: Vec<I>) -> Vec<I> {
+        let driver = &self.level.driver;
+        let panics = |last: Option<&I>| {
+            let played = guarded(|| {
+                let mut game = (self.subject.factory)(&self.plan.start);
+                script.iter().chain(last).for_each(|input| _ = driver.play(&mut game, input));
+            });
+            played.is_err()
+        };
+        let fatal = driver.inputs.iter().find(|&input| panics(Some(input)) && !panics(None));
+        script.extend(fatal.cloned());
+        script
+    }
+
+    fn check_states(&mut self, visited: &Visited<'_, R>) {
+        let (name, state_in) = (self.subject.check, self.state_in);
+        for (rule, holds) in &self.plan.always {
+            if let Some(way) = visited.way_to(|it| mutation::budgeted(|| !holds(state_in(it)))) {
+                self.broke(format!("{rule} broke in {name} after {}", moves(way.len())), Some(way));
+            }
+        }
+    }
+
+    fn check_moves(&mut self, graph: &Graph<'_, R>) {
+        let (name, state_in) = (self.subject.check, self.state_in);
+        let ask = |it: &dyn Fn(&S, &S) -> bool, was: &R::State, now: &R::State| {
+            mutation::budgeted(|| it(state_in(was), state_in(now)))
+        };
+        for (rule, holds) in &self.plan.each_move {
+            if let Some(way) = graph.way_to_move(|was, now| !ask(&**holds, was, now)) {
+                self.broke(format!("{rule} broke in {name} on move {}", way.len()), Some(way));
+            }
+        }
+        let avoiding = |is_it: &dyn Fn(&S, &S) -> bool| {
+            graph.solution_avoiding(|was, now| ask(is_it, was, now))
+        };
+        let states = self.plan.needs.iter().map(|(idea, is_it)| {
+            // An idea that is there from the start would be needed by any level at all.
+            let is_given = is_it(state_in(graph.store.states.get(0)));
+            (idea, is_given, avoiding(&|_, now| is_it(now)))
+        });
+        let steps =
+            self.plan.needs_move.iter().map(|(idea, is_it)| (idea, false, avoiding(&**is_it)));
+        for (idea, is_given, way) in states.chain(steps) {
+            if is_given {
+                let headline =
+                    format!("{idea} holds at the start of {name}, so needing it says nothing");
+                self.fail(Status::Undecided, headline, None);
+            } else if let Some(way) = way {
+                let headline = format!("{name} can be won without {idea}, in {}", moves(way.len()));
+                self.broke(headline, Some(way));
+            }
+        }
+    }
+
+    fn check_answer(&mut self, answer: &Answer<I>) {
+        let (name, plan) = (self.subject.check, self.plan);
+        let Answer::Solved { shortest, .. } = answer else {
+            if !plan.is_unsolvable {
+                let states = counted(answer.proof().states as u64, "state");
+                self.broke(format!("{name} is unsolvable: no win among its {states}"), None);
+            }
+            return;
+        };
+        let takes = moves(shortest.len());
+        let headline = match plan.par {
+            _ if plan.is_unsolvable => {
+                Some(format!("{name} must be unsolvable, but is won in {takes}"))
+            }
+            Some(par) if shortest.len() < par => {
+                Some(format!("{name} has a shortcut: {takes}, where its par is {par}"))
+            }
+            Some(par) if shortest.len() > par => {
+                Some(format!("{name} cannot be won in its par of {par}: it takes {takes}"))
+            }
+            _ => None,
+        };
+        if let Some(headline) = headline {
+            self.broke(headline, Some(shortest.clone()));
+        }
+        if let Some(folder) = &plan.recordings
+            && let Err(cause) =
+                self.check_recording(&Recording::new(folder, self.subject), shortest)
+        {
+            self.fail(Status::Undecided, cause, None);
+        }
+    }
+
+    fn check_recording(&mut self, recording: &Recording, shortest: &[I]) -> Result<(), String> {
+        let (name, file, takes) = (self.subject.check, &recording.shown, moves(shortest.len()));
+        if recording.is_asked_for {
+            let note = format!("a shortest solution of {name}: {takes}");
+            recording.write(&self.script(shortest.to_vec()), &note)?;
+        }
+        let Script { start, steps } = recording.read::<I>()?;
+        if start != self.plan.start {
+            return Err(format!("{file} has another start than {name}: {HOW_TO_RECORD}"));
+        }
+        let wins = mutation::budgeted(|| {
+            let mut game = (self.subject.factory)(&start);
+            let fresh = game.view();
+            (self.level.driver.is_won)(
+                &steps.iter().fold(fresh, |_, step| play_step(&mut game, step)),
+            )
+        });
+        let recorded = steps.iter().filter(|step| matches!(step, Step::Input(_))).count();
+        let news = match wins {
+            true if recorded == shortest.len() => return Ok(()),
+            true if recorded < shortest.len() => {
+                return Err(format!(
+                    "{file} wins in {}, with steps that the search does not try",
+                    moves(recorded)
+                ));
+            }
+            _ if shortest.len() < recorded => {
+                format!("has a shortcut: {takes}, where {file} has {recorded}")
+            }
+            _ => format!("is no longer won by {file}, and now takes {takes}"),
+        };
+        // A broken par has shown the same script already.
+        let is_told = self.plan.par.is_some_and(|par| par != shortest.len());
+        let headline = format!("{name} {news}; if that is meant, {HOW_TO_RECORD}");
+        self.broke(headline, (!is_told).then(|| shortest.to_vec()));
+        Ok(())
+    }
+
+    fn check_counts(&mut self, graph: &Graph<'_, R>, proof: &LevelProof) {
+        let (name, plan) = (self.subject.check, self.plan);
+        let wide = |count: Option<usize>| count.map(|count| count as u64);
+        for (noun, claimed, found) in [
+            ("shortest solution", plan.shortest_solutions, proof.shortest_solutions),
+            ("state", wide(plan.states), wide(Some(proof.states))),
+            (
+                "dead state",
+                wide(plan.dead_states).filter(|&dead| dead > 0),
+                wide(proof.dead_states),
+            ),
+        ] {
+            if let Some((claimed, found)) = claimed.zip(found).filter(|(a, b)| a != b) {
+                self.broke(format!("{name} has {}, not {claimed}", counted(found, noun)), None);
+            }
+        }
+        if plan.dead_states == Some(0)
+            && let Some(way) = graph.way_to_dead_state()
+        {
+            let (after, dead, states) = (moves(way.len()), graph.dead_states(), proof.states);
+            let headline = format!(
+                "{name} can no longer be won after {after} ({dead} of {states} states are dead)"
+            );
+            self.broke(headline, Some(way));
+        }
+    }
+
+    fn broke(&mut self, headline: String, inputs: Option<Vec<I>>) {
+        self.fail(Status::Broke, headline, inputs);
+    }
+
+    fn fail(&mut self, status: Status, headline: String, inputs: Option<Vec<I>>) {
+        let script = inputs.map(|inputs| self.script(inputs));
+        self.failures.push(Failure { status, headline, script });
+    }
+
+    fn script(&self, inputs: Vec<I>) -> Script<I> {
+        let steps = inputs.into_iter().flat_map(|input| self.level.driver.steps(input)).collect();
+        Script { start: self.plan.start.clone(), steps }
+    }
+}
+
+fn moves(count: usize) -> String {
+    counted(count as u64, "move")
+}

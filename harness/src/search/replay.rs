@@ -1,0 +1,189 @@
+//! Searches a game through [`Game`] alone, by playing each state's script again.
+
+use std::any::Any;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, Mutex};
+
+use playproof_reports::script::{Start, Step};
+
+use super::Rules;
+use super::rules::{State, hashed_bytes};
+use crate::game::{self, AnyGame, Game, Input, View};
+use crate::watch::{Watched, lock};
+
+/// Makes copies of a game as it was at one moment.
+type Copier<I, V> = Box<dyn Fn() -> AnyGame<I, V> + Send>;
+
+/// Keeps a game for copying, if it is of the type that can be cloned.
+type Keeper<I, V> = fn(&AnyGame<I, V>) -> Option<Copier<I, V>>;
+
+/// How a search plays a game and reads its view.
+pub(super) struct Driver<I, V, S> {
+    pub inputs: Arc<[I]>,
+    pub state_of: Arc<dyn Fn(&V) -> S + Send + Sync>,
+    pub is_won: Arc<dyn Fn(&V) -> bool + Send + Sync>,
+    pub frame_seconds: Option<f64>,
+    pub keep: Keeper<I, V>,
+}
+
+impl<I, V, S> Clone for Driver<I, V, S> {
+    fn clone(&self) -> Self {
+        let Driver { inputs, state_of, is_won, .. } = self;
+        Driver {
+            inputs: inputs.clone(),
+            state_of: state_of.clone(),
+            is_won: is_won.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<I: Input, V: View, S> Driver<I, V, S> {
+    pub fn new(
+        inputs: impl IntoIterator<Item = I>,
+        state_of: impl Fn(&V) -> S + Send + Sync + 'static,
+        is_won: impl Fn(&V) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Driver {
+            inputs: inputs.into_iter().collect(),
+            state_of: Arc::new(state_of),
+            is_won: Arc::new(is_won),
+            frame_seconds: None,
+            keep: |_| None,
+        }
+    }
+
+    /// The steps of one move.
+    pub fn steps(&self, input: I) -> impl Iterator<Item = Step<I>> {
+        std::iter::once(Step::Input(input)).chain(self.frame_seconds.map(Step::Frame))
+    }
+
+    /// Makes a move and returns the view after it.
+    pub fn play(&self, game: &mut AnyGame<I, V>, input: &I) -> V {
+        let views = self.steps(input.clone()).map(|step| game::play_step(game, &step));
+        views.last().expect("a move has a step")
+    }
+}
+
+pub(super) fn keep<G: Game + Clone + Send + 'static>(
+    game: &AnyGame<G::Input, G::View>,
+) -> Option<Copier<G::Input, G::View>> {
+    let kept = (&**game as &dyn Any).downcast_ref::<Watched<G>>()?.clone();
+    Some(Box::new(move || Box::new(kept.clone().moved_here())))
+}
+
+/// [`Rules`] for a game that need be neither `Clone` nor `Send`. To try a move, it builds a fresh
+/// game and plays the script that leads to the state.
+pub struct Replay<'a, I, V, S> {
+    pub(super) build: Box<dyn Fn() -> AnyGame<I, V> + Send + Sync + 'a>,
+    pub(super) driver: Driver<I, V, S>,
+}
+
+/// A state of a [`Replay`], and the way to it. Only the state is compared.
+pub struct Replayed<I, V, S> {
+    /// What `state_of` made of the view.
+    pub state: S,
+    is_won: bool,
+    /// Places in the list of inputs.
+    script: Box<[u32]>,
+    /// The game itself, if it can be cloned, until the state has been expanded.
+    game: Mutex<Option<Copier<I, V>>>,
+}
+
+impl<I, V, S: Clone> Clone for Replayed<I, V, S> {
+    fn clone(&self) -> Self {
+        let (state, script) = (self.state.clone(), self.script.clone());
+        Replayed { state, script, is_won: self.is_won, game: Mutex::default() }
+    }
+}
+
+impl<I, V, S: Eq> PartialEq for Replayed<I, V, S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.state == other.state && self.is_won == other.is_won
+    }
+}
+
+impl<I, V, S: Eq> Eq for Replayed<I, V, S> {}
+
+impl<I, V, S: Hash> Hash for Replayed<I, V, S> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.state.hash(hasher);
+    }
+}
+
+impl<I: Input, V: View, S: State> Replay<'_, I, V, S> {
+    /// Rules that try each of `inputs` on games from `build`. `state_of` must give everything that
+    /// decides what can happen next, and nothing else.
+    pub fn new<G: Game<Input = I, View = V> + 'static>(
+        build: impl Fn() -> G + Send + Sync + 'static,
+        inputs: impl IntoIterator<Item = I>,
+        state_of: impl Fn(&V) -> S + Send + Sync + 'static,
+        is_won: impl Fn(&V) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        let factory = game::factory(move |_| build());
+        let build = Box::new(move || factory(&Start::default()));
+        Replay { build, driver: Driver::new(inputs, state_of, is_won) }
+    }
+
+    /// Clones the game, if it is a `G`, instead of replaying it. Default: it is replayed.
+    #[must_use]
+    pub fn clones<G: Game<Input = I, View = V> + Clone + Send + 'static>(mut self) -> Self {
+        self.driver.keep = keep::<G>;
+        self
+    }
+
+    /// The state of a fresh game.
+    pub fn start(&self) -> Replayed<I, V, S> {
+        self.seen(&(self.build)().view())
+    }
+
+    fn seen(&self, view: &V) -> Replayed<I, V, S> {
+        let (state, is_won) = ((self.driver.state_of)(view), (self.driver.is_won)(view));
+        Replayed { state, is_won, script: Box::default(), game: Mutex::default() }
+    }
+
+    fn replay(&self, wanted: &Replayed<I, V, S>) -> AnyGame<I, V> {
+        let mut game = (self.build)();
+        let mut view = game.view();
+        for &input in &wanted.script {
+            view = self.driver.play(&mut game, &self.driver.inputs[input as usize]);
+        }
+        assert!(
+            self.seen(&view) == *wanted,
+            "the game is not deterministic: the same script led to another state"
+        );
+        game
+    }
+}
+
+impl<I: Input, V: View, S: State> Rules for Replay<'_, I, V, S> {
+    type State = Replayed<I, V, S>;
+    type Input = I;
+
+    fn moves(&self, from: &Self::State, mut play: impl FnMut(I, Self::State)) {
+        let copier = lock(&from.game).take();
+        let mut unmoved = None;
+        for (index, input) in (0..).zip(&*self.driver.inputs) {
+            let mut game = unmoved.take().unwrap_or_else(|| match &copier {
+                Some(copy) => copy(),
+                None => self.replay(from),
+            });
+            let mut next = self.seen(&self.driver.play(&mut game, input));
+            if next == *from {
+                unmoved = Some(game);
+            } else {
+                next.script = [&from.script[..], &[index]].concat().into();
+                next.game = Mutex::new((self.driver.keep)(&game));
+                play(input.clone(), next);
+            }
+        }
+    }
+
+    fn is_won(&self, state: &Self::State) -> bool {
+        state.is_won
+    }
+
+    fn heap_bytes(&self, state: &Self::State) -> usize {
+        hashed_bytes(&state.state) + size_of_val(&*state.script)
+    }
+}
