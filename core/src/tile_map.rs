@@ -1,1 +1,0 @@
-//! Layers of tiles on one grid.
