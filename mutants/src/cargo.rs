@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::process::Command;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -45,6 +46,8 @@ pub struct Build {
     pub has_compiled: bool,
     pub has_succeeded: bool,
     pub is_optimised: bool,
+    /// The time that went on the workspace and the harness, once the other crates were built.
+    pub own_time: Duration,
     pub diagnostics: Vec<Diagnostic>,
     /// What it printed that was not JSON.
     pub output: Tail,
@@ -83,7 +86,7 @@ impl<'a> Toolchain<'a> {
             command.args([
                 "--edition=2021",
                 "--crate-type=rlib",
-                "-Copt-level=1",
+                "-Copt-level=2",
                 "--cap-lints=allow",
                 "--crate-name",
                 shim::RUNTIME_CRATE,
@@ -125,9 +128,11 @@ impl<'a> Toolchain<'a> {
         let mut command = Command::new(program());
         let (words, profile_flag, json): (&[_], _, _) = match project.tool {
             TestTool::Cargo => (&["test"], "--profile", "--message-format=json"),
-            TestTool::Nextest => {
-                (&["nextest", "run"], "--cargo-profile", "--cargo-message-format=json")
-            }
+            TestTool::Nextest => (
+                &["nextest", "run", "--no-tests=pass"],
+                "--cargo-profile",
+                "--cargo-message-format=json",
+            ),
         };
         // Cargo finds its configuration from the current folder, so that stays the user's.
         command.current_dir(&project.root).args(words).args([json, "--color=never"]);
@@ -247,7 +252,7 @@ impl Build {
         mut read: impl FnMut(&str) -> ControlFlow<()>,
     ) -> Result<(Build, Ending)> {
         let mut build = Build::default();
-        let mut is_disk_full = false;
+        let (mut is_disk_full, mut own_since) = (false, Instant::now());
         let mut on_line = |line: &str| {
             is_disk_full |= line.contains("No space left on device")
                 || line.contains("not enough space on the disk");
@@ -255,9 +260,17 @@ impl Build {
                 Some(Ok(Message::CompilerMessage(message))) => {
                     build.diagnostics.push(message.message)
                 }
-                Some(Ok(Message::BuildFinished(finished))) => build.has_compiled = finished.success,
+                Some(Ok(Message::BuildFinished(finished))) => {
+                    (build.has_compiled, build.own_time) = (finished.success, own_since.elapsed());
+                }
                 Some(Ok(Message::CompilerArtifact(artifact))) => {
-                    build.is_optimised |= artifact.profile.test && artifact.profile.opt_level != "0"
+                    build.is_optimised |=
+                        artifact.profile.test && artifact.profile.opt_level != "0";
+                    if !artifact.package_id.repr.starts_with("path+")
+                        && artifact.target.name != "playproof"
+                    {
+                        own_since = Instant::now();
+                    }
                 }
                 Some(Ok(_)) => {}
                 _ => {

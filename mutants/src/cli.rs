@@ -40,7 +40,7 @@ pub struct Options {
     pub testing: Testing,
 }
 
-/// Passed on to cargo-mutants, and so meaning just what it means there.
+/// But for `operators`, passed on to cargo-mutants, and so meaning just what it means there.
 #[derive(Debug, Args)]
 pub struct Filter {
     /// Only files that match this glob
@@ -70,6 +70,9 @@ pub struct Filter {
     /// How the list is cut into shards [default: slice]
     #[arg(long, value_parser = ["slice", "round-robin"])]
     pub sharding: Option<String>,
+    /// Which operators make mutants [default: game for `report`, standard for `mutants`]
+    #[arg(long)]
+    pub operators: Option<Operators>,
     /// Ignore .cargo/mutants.toml
     #[arg(long)]
     pub no_config: bool,
@@ -142,6 +145,14 @@ pub enum TestTool {
     #[default]
     Cargo,
     Nextest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Operators {
+    /// Just what cargo-mutants lists
+    Standard,
+    /// That, and the mistakes typical of games
+    Game,
 }
 
 fn seconds(text: &str) -> anyhow::Result<Duration> {

@@ -8,11 +8,11 @@ use playproof_reports::mutant::{Change, MutantResult, NamedResult, Verdict};
 use playproof_reports::report::Report;
 
 use crate::cargo::Toolchain;
-use crate::cli::{Job, Options};
+use crate::cli::{Job, Operators, Options};
 use crate::config::{self, Config};
 use crate::exit::{Exit, usage};
 use crate::lab::{Findings, Judgement, Lab};
-use crate::lister;
+use crate::list;
 use crate::mutant::Mutant;
 use crate::named::{self, Named};
 use crate::output::Output;
@@ -24,10 +24,11 @@ pub fn run(job: &Job) -> Result<Exit> {
     let project = Project::open(options)?;
     let is_report = matches!(job, Job::Report(_));
     if options.list {
-        let names: String = lister::list(options, &project.root)?
-            .iter()
-            .map(|mutant| mutant.name.clone() + "\n")
-            .collect();
+        let names: String =
+            list::generated(options, &project, has_game_operators(options, is_report))?
+                .iter()
+                .map(|mutant| mutant.name.clone() + "\n")
+                .collect();
         return print(&names).map(|()| Exit::Clean);
     }
     let output = Output::new(options, &project, is_report);
@@ -43,6 +44,10 @@ pub fn run(job: &Job) -> Result<Exit> {
     Ok(if report.is_clean() { Exit::Clean } else { Exit::Survivors })
 }
 
+fn has_game_operators(options: &Options, is_report: bool) -> bool {
+    options.filter.operators.map_or(is_report, |operators| operators == Operators::Game)
+}
+
 fn print(text: &str) -> Result<()> {
     match std::io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
@@ -56,7 +61,7 @@ fn fill(report: &mut Report, options: &Options, project: &Project, is_report: bo
     let scratch = Scratch::open(project, options.testing.work_dir.as_deref())?;
     let (toolchain, listed) = thread::scope(|scope| {
         let toolchain = scope.spawn(|| Toolchain::prepare(project, &scratch));
-        let listed = lister::list(options, &project.root);
+        let listed = list::generated(options, project, has_game_operators(options, is_report));
         (toolchain.join().expect("preparing the toolchain does not panic"), listed)
     });
     let (generated, toolchain) = (listed?, toolchain?);
@@ -121,7 +126,7 @@ fn fill(report: &mut Report, options: &Options, project: &Project, is_report: bo
             Some(Some(result)) if result.verdict.is_detected() => {
                 report.notices.push(format!("{entry_name} is stale: that mutant is detected."))
             }
-            None if !options.filter.is_narrowed() => {
+            None if !options.filter.is_narrowed() && has_game_operators(options, is_report) => {
                 report.notices.push(format!("{entry_name} is stale: there is no such mutant."))
             }
             _ => {}

@@ -6,7 +6,7 @@ mod config;
 mod exit;
 mod job;
 mod lab;
-mod lister;
+mod list;
 mod manifest;
 mod mutant;
 mod named;

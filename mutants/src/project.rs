@@ -11,6 +11,7 @@ use serde::Deserialize;
 use crate::cli::{Options, TestTool};
 use crate::config::read_toml;
 use crate::exit::usage;
+use crate::process::Limits;
 
 /// What we use of `.cargo/mutants.toml`. cargo-mutants itself refuses unknown keys.
 #[derive(Debug, Default, Deserialize)]
@@ -27,9 +28,22 @@ pub struct MutantsConfig {
     test_tool: Option<TestTool>,
     minimum_test_timeout: Option<f64>,
     timeout_multiplier: Option<f64>,
+    skip_calls: Vec<String>,
+    skip_calls_defaults: Option<bool>,
+    pub examine_re: Vec<String>,
+    pub exclude_re: Vec<String>,
+    pub sharding: Option<String>,
     pub copy_vcs: bool,
     pub gitignore: bool,
     pub output: Option<Utf8PathBuf>,
+}
+
+impl MutantsConfig {
+    /// The functions whose calls are not mutated.
+    pub fn skipped_calls(&self) -> Vec<&str> {
+        let default = self.skip_calls_defaults.unwrap_or(true).then_some("with_capacity");
+        self.skip_calls.iter().map(String::as_str).chain(default).collect()
+    }
 }
 
 #[derive(Debug)]
@@ -46,7 +60,7 @@ pub struct Project {
     test_packages: Vec<String>,
     timeout: Option<Duration>,
     timeout_floor: Duration,
-    pub memory_bytes: u64,
+    memory_bytes: u64,
     pub jobs: usize,
 }
 
@@ -156,9 +170,10 @@ impl Project {
             .max_by_key(|package| package.manifest_path.as_str().len())
     }
 
-    /// The time after which the unmutated tests have hung, if the user gave one.
-    pub fn baseline_timeout(&self) -> Option<Duration> {
-        self.timeout
+    /// The limits on the unmutated tests. They get the mutants' memory cap, so that it kills nothing
+    /// that they need.
+    pub fn baseline_limits(&self) -> Limits {
+        Limits { time: self.timeout, busy_time: None, memory_bytes: Some(self.memory_bytes) }
     }
 
     /// The time after which a mutant has hung, by cargo-mutants' rule.

@@ -26,7 +26,7 @@ pub const HUNG: u8 = 4;
 /// Event: the mutant cannot be judged woven.
 pub const IN_DOUBT: u8 = 5;
 
-/// One more than the highest site number. Site 0 stands for every loop head.
+/// One more than the highest site number.
 pub const SITES_MAX: usize = 1 << 20;
 
 /// Where a process logs when our variables did not reach it: a build script, a macro, or a child
@@ -47,7 +47,8 @@ static MUTANT: AtomicU32 = AtomicU32::new(0);
 static THREAD_BUDGET: AtomicU64 = AtomicU64::new(0);
 static UNIT_BUDGET: AtomicU64 = AtomicU64::new(0);
 static LOG: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
-static IS_REACHED: [AtomicBool; SITES_MAX] = [const { AtomicBool::new(false) }; SITES_MAX];
+/// The sites that are known to be off, and have been logged if need be.
+static IS_SETTLED: [AtomicBool; SITES_MAX] = [const { AtomicBool::new(false) }; SITES_MAX];
 static LONGEST_UNIT: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
@@ -58,28 +59,51 @@ thread_local! {
     static REPORTED: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Counts a step, and returns the number of the mutant that is on at this site, or 0.
+/// Returns the number of the mutant that is on at this site, or 0.
 #[inline(never)]
 pub fn pick(site: u32) -> u32 {
-    match FUEL.get() {
-        0 => step_without_fuel(site),
-        fuel => FUEL.set(fuel - 1),
-    }
-    if site == SITE.load(Relaxed) { MUTANT.load(Relaxed) } else { 0 }
+    pick_inline(site)
+}
+
+/// [`pick`] for optimised code. Unoptimised, the call is the cheaper of the two.
+#[inline(always)]
+pub fn pick_inline(site: u32) -> u32 {
+    // SAFETY: a run is refused if it could have `SITES_MAX` sites. Indexing would add a check and
+    // its panic to each of them.
+    let is_settled =
+        unsafe { &*(&raw const IS_SETTLED).cast::<AtomicBool>().wrapping_add(site as usize) };
+    if is_settled.load(Relaxed) { 0 } else { settle(site) }
 }
 
 #[cold]
 #[inline(never)]
-fn step_without_fuel(site: u32) {
+fn settle(site: u32) -> u32 {
+    if !start_thread() {
+        log(REACHED, site.into());
+    } else if site == SITE.load(Relaxed) {
+        return MUTANT.load(Relaxed);
+    }
+    IS_SETTLED[site as usize].store(true, Relaxed);
+    0
+}
+
+/// Counts a step: a function, a closure or a loop's body begins.
+#[inline(never)]
+pub fn step() {
+    match FUEL.get() {
+        0 => step_without_fuel(),
+        fuel => FUEL.set(fuel - 1),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn step_without_fuel() {
     if IS_FUELLED.get() {
         stop(HUNG);
     }
     if start_thread() {
         return;
-    }
-    if !IS_REACHED[site as usize].load(Relaxed) {
-        log(REACHED, site.into());
-        IS_REACHED[site as usize].store(true, Relaxed);
     }
     // Steps are reported ahead of time, so that a process may end at any moment.
     let taken = TAKEN.get() + 1;
@@ -180,6 +204,39 @@ impl Drop for Unit {
         if taken > LONGEST_UNIT.load(Relaxed) {
             LONGEST_UNIT.fetch_max(taken + taken / 8, Relaxed);
             log(UNIT_STEPS, taken + taken / 8);
+        }
+    }
+}
+
+/// What a function that returns `impl Iterator` returns once it is woven.
+pub enum Items<I, T> {
+    /// What its own body gives.
+    Real(I),
+    /// What a mutant gives: one item, or none.
+    Fixed(Option<T>),
+}
+
+impl<I, T> Items<I, T> {
+    /// Stands for `empty()` or `once(..)`.
+    pub fn fixed(mut items: impl Iterator<Item = T>) -> Self {
+        Items::Fixed(items.next())
+    }
+}
+
+impl<I: Iterator<Item = T>, T> Iterator for Items<I, T> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        match self {
+            Items::Real(items) => items.next(),
+            Items::Fixed(item) => item.take(),
+        }
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        match self {
+            Items::Real(items) => items.size_hint(),
+            Items::Fixed(item) => item.iter().size_hint(),
         }
     }
 }

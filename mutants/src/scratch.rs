@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -28,9 +28,9 @@ pub fn cache_dir() -> Result<Utf8PathBuf> {
     Ok(Utf8PathBuf::try_from(cache)?.join("playproof"))
 }
 
-/// A short name for a value, the same in every run.
+/// A short name for a value, the same in every run of one build of this program.
 pub fn digest(value: impl Hash) -> String {
-    format!("{:016x}", rustc_hash::FxBuildHasher.hash_one(value))
+    format!("{:016x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(value))
 }
 
 /// The path without `.` and, where that is possible, `..`.
@@ -94,6 +94,14 @@ impl Scratch {
             .and_then(|()| fs::create_dir_all(&folder))
             .with_context(|| format!("cannot create {folder}"))?;
         Ok(folder)
+    }
+
+    /// Changes when any of the user's files does.
+    pub fn stamp(&self) -> Vec<(&Utf8Path, u64, Option<SystemTime>)> {
+        let files = self.entries.iter().filter(|(_, entry)| !matches!(entry, Entry::Folder));
+        let stamps = files
+            .filter_map(|(path, _)| Some((path.as_path(), self.root.join(path).metadata().ok()?)));
+        stamps.map(|(path, data)| (path, data.len(), data.modified().ok())).collect()
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Utf8Path> {

@@ -89,7 +89,7 @@ impl Baseline {
         let has_flaked_unnamed = ever_failed.is_empty() && attempts.len() > 1;
         let last = attempts.pop().expect("every program is run at least once");
         let has_passed = last.has_passed();
-        self.has_tests |= !last.transcript.tests.is_empty() || last.transcript.runs == 0;
+        self.has_tests |= last.transcript.shows_tests() || last.transcript.runs == 0;
         self.tests.extend(last.transcript.tests.clone());
         if !has_passed {
             let mut sites = Vec::new();
@@ -188,6 +188,11 @@ impl Baseline {
     pub fn name(&self, witness: usize) -> String {
         let Witness { launch, test, .. } = &self.witnesses[witness];
         test.clone().unwrap_or_else(|| name_of(&self.launches[*launch]))
+    }
+
+    /// How long the programs that reach a site run for.
+    pub fn time_reaching(&self, site: Site) -> Duration {
+        self.reaching(site).1.iter().map(|&whole| self.witnesses[whole].time).sum()
     }
 
     /// How long `cargo test` would run for.

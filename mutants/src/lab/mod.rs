@@ -1,9 +1,11 @@
 //! Gives every mutant a verdict. A shortcut may save time here, but never decides a doubt.
 
 mod baseline;
+mod journal;
 mod judge;
 mod pace;
 mod pool;
+mod prepare;
 mod rebuild;
 mod session;
 mod transcript;
@@ -18,6 +20,8 @@ use cargo_metadata::camino::Utf8Path;
 use playproof_reports::check::{CheckResult, Evidence, Outcome};
 use playproof_reports::mutant::Verdict;
 
+use serde::{Deserialize, Serialize};
+
 use crate::cargo::{Bench, Toolchain};
 use crate::exit::{Exit, usage};
 use crate::mutant::{Mutant, Source};
@@ -26,6 +30,7 @@ use crate::project::Project;
 use crate::runtime::SITES_MAX;
 use crate::scratch::Scratch;
 use crate::weave::Weaver;
+use journal::Journal;
 use session::Session;
 
 /// Signs that tests use something of which the machine has one, such as a port.
@@ -33,7 +38,7 @@ const SHARED_RESOURCES: [&str; 5] =
     ["Listener::bind(", "UdpSocket::bind(", "\"/tmp/", "\"127.0.0.1:", "\"localhost:"];
 
 /// A verdict, and how it was reached.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Judgement {
     pub verdict: Verdict,
     /// All the tests that failed for a named mutant, and the first for a generated one.
@@ -167,9 +172,18 @@ impl<'a> Lab<'a> {
             sessions.entry(self.project.testers_of(&mutant.package)).or_default().push(index);
         }
         let mut weaver = Weaver::new(self.mutants, &self.sources);
-        for (packages, mutants) in &sessions {
-            Session { lab: self, packages, mutants, weaver: &mut weaver, findings }.run()?;
+        let journal = Journal::open(self)?;
+        if journal.resumed() > 0 {
+            findings.notices.insert(format!(
+                "{} verdicts are from an interrupted run on the same files.",
+                journal.resumed()
+            ));
         }
+        for (packages, mutants) in &sessions {
+            let (weaver, journal, is_serial) = (&mut weaver, &journal, self.shares_resources);
+            Session { lab: self, packages, mutants, weaver, journal, findings, is_serial }.run()?;
+        }
+        journal.close()?;
         if !findings.has_tests {
             findings.judgements.fill(None);
             let packages = Vec::from_iter(sessions.into_keys().flatten()).join(", ");

@@ -52,8 +52,7 @@ impl<'a> Lane<'a> {
             });
         }
         let project = self.lab.project;
-        let limits =
-            Limits { time: project.baseline_timeout(), memory_bytes: Some(project.memory_bytes) };
+        let limits = project.baseline_limits();
         let started = Instant::now();
         let tested = self.test(limits, results, None)?;
         self.limits = Some(Limits { time: Some(project.timeout(started.elapsed())), ..limits });

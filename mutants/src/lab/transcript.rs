@@ -9,6 +9,7 @@ pub struct Transcript {
     pub tests: BTreeMap<String, bool>,
     /// How many `running N tests` lines there were.
     pub runs: usize,
+    has_announced_tests: bool,
 }
 
 impl Transcript {
@@ -17,9 +18,16 @@ impl Transcript {
         self.runs += usize::from(
             line.starts_with("running ") && line.trim_end_matches('s').ends_with(" test"),
         );
+        self.has_announced_tests |=
+            line.starts_with("test result: ") && !line.contains(". 0 passed; 0 failed;");
         let (name, has_passed) = libtest_result(line).or_else(|| nextest_result(line))?;
         *self.tests.entry(name.to_owned()).or_insert(true) &= has_passed;
         (!has_passed).then_some(name)
+    }
+
+    /// Whether any test ran. With `--quiet` there are counts, but no names.
+    pub fn shows_tests(&self) -> bool {
+        self.has_announced_tests || !self.tests.is_empty()
     }
 
     /// Whether some tests failed, and all of them are among these.

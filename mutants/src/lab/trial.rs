@@ -20,7 +20,8 @@ const ROOMY_STACK_BYTES: usize = 32 << 20;
 /// What a worker has to itself.
 pub struct Desk {
     /// Its temporary folder, so that tests with fixed file names do not meet.
-    pub folder: Utf8PathBuf,
+    folder: Utf8PathBuf,
+    log: Utf8PathBuf,
     pub limits: Limits,
 }
 
@@ -61,15 +62,22 @@ impl Tried {
 }
 
 impl Desk {
+    pub fn new(folder: Utf8PathBuf, limits: Limits) -> Result<Desk> {
+        let log = folder.with_extension("log");
+        // An interrupted run may have left one.
+        Log::take(&log)?;
+        Ok(Desk { folder, log, limits })
+    }
+
     pub fn run(&self, Trial { launch, test, switch, purpose }: Trial<'_>) -> Result<Tried> {
         let mut command = launch.command();
         match test {
             Some(name) => command.args(["--exact", name, "--include-ignored"]),
             None => command.args(&launch.arguments),
         };
-        let log_path = self.folder.with_extension("log");
+
         switch.set(&mut command);
-        Log::send_to(&log_path, &mut command);
+        Log::send_to(&self.log, &mut command);
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|variable| (variable, &self.folder)));
         match purpose {
             Purpose::Results(folder) => command.env(protocol::RESULTS_DIR, folder),
@@ -96,7 +104,7 @@ impl Desk {
         let needs_names = flaky.is_none() || test.is_none();
         let started = Instant::now();
         let ending = process::run(command, self.limits, needs_names.then_some(&mut read))?;
-        let (time, log) = (started.elapsed(), Log::take(&log_path)?);
+        let (time, log) = (started.elapsed(), Log::take(&self.log)?);
 
         let must_fail = launch.doctest_succeeded == Some(false);
         let verdict = match ending {

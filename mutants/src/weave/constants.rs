@@ -317,8 +317,7 @@ impl Constants {
         text.push(&format!("_ => {derived} }} }}"));
         let switches: BTreeSet<_> =
             changers.iter().filter_map(|&mutant| sites.of_mutant[mutant]).collect();
-        let picks: Vec<_> =
-            switches.iter().map(|site| format!("__playproof::pick({site})")).collect();
+        let picks: Vec<_> = switches.iter().map(|&site| sites.pick(site)).collect();
         text.push(&format!(
             " {cfg} pub fn {prefix}get() -> {type_name} {{ match {} {{ ",
             picks.join(" | ")

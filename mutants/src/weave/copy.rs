@@ -5,6 +5,8 @@ use proc_macro2::{TokenStream, TokenTree};
 use super::outline::{Kind, Outline, Repeat};
 use super::splice::{Wrap, splice};
 
+pub const STEP: &str = "__playproof::step();";
+
 /// The copy on one line, so that `line!()` stays right below it, and with its steps counted.
 /// `None` if it does not parse.
 pub fn prepare(code: &str) -> Option<String> {
@@ -23,8 +25,8 @@ pub fn prepare(code: &str) -> Option<String> {
 /// Counts a step each time that a loop's or a closure's body begins.
 pub fn count_steps<L>(repeat: &Repeat) -> Wrap<L> {
     match repeat.is_closure {
-        true => Wrap::new(repeat.range.clone(), "{ __playproof::pick(0); ", " }"),
-        false => Wrap::new(repeat.range.clone(), "__playproof::pick(0);", ""),
+        true => Wrap::new(repeat.range.clone(), format!("{{ {STEP} "), " }"),
+        false => Wrap::new(repeat.range.clone(), STEP, ""),
     }
 }
 
@@ -87,7 +89,7 @@ mod tests {
     #[test]
     fn a_copy_loses_comments_and_line_breaks_and_counts_its_steps() {
         let code = "{\n/// doc\nlet a = \"x\ny\"; // note\nloop { a.map(|b| b) }\n}";
-        let expected = r#"{ let a = "x\ny"; loop {__playproof::pick(0); a.map(|b| { __playproof::pick(0); b }) } }"#;
+        let expected = r#"{ let a = "x\ny"; loop {__playproof::step(); a.map(|b| { __playproof::step(); b }) } }"#;
         assert_eq!(prepare(code).as_deref(), Some(expected));
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::copy::{count_steps, prepare};
+use super::copy::{STEP, count_steps, prepare};
 use super::outline::{Function, Kind, Outline};
 use super::splice::{Text, Wrap};
 use super::{Label, Placement, Sites};
@@ -129,7 +129,7 @@ impl File {
         }
         let is_deletion =
             matches!(mutant.genre, Genre::MatchArm | Genre::MatchArmGuard | Genre::Statement);
-        if is_deletion && (function.returns_opaque || !function.is_copyable) {
+        if is_deletion && !function.is_copyable {
             return Placement::Rebuild;
         }
         let (host, placement, arm) = match near {
@@ -138,6 +138,10 @@ impl File {
             }
             Some(host) => {
                 (host, Placement::Near, prepare(&mutant.apply_within(nodes[host].range.clone())))
+            }
+            None if self.changes_a_type(mutant) => {
+                let value = format!("__playproof::Items::fixed({})", mutant.replacement);
+                (body, Placement::Body, return_value(&value))
             }
             None if function.returns_opaque => return Placement::Rebuild,
             None if mutant.genre == Genre::FnValue => {
@@ -157,6 +161,12 @@ impl File {
         placement
     }
 
+    /// Whether weaving the mutant puts another type behind its function's `impl Iterator`.
+    pub fn changes_a_type(&self, mutant: &Mutant) -> bool {
+        let function = self.hosts(&mutant.range).last().and_then(|&body| self.function(body));
+        mutant.genre == Genre::FnValue && function.is_some_and(|function| function.returns_iterator)
+    }
+
     /// The text that the wraps go around: the source, without the dropped `const` keywords.
     pub fn base_text(&self) -> String {
         let mut text = self.source.text.clone();
@@ -174,8 +184,7 @@ impl File {
         sites: &mut Sites,
     ) -> Vec<Wrap<Label>> {
         let repeats = self.outline.repeats.iter();
-        let loops =
-            repeats.filter(|repeat| !repeat.is_closure && self.runs_at_runtime(&repeat.range));
+        let loops = repeats.filter(|repeat| self.runs_at_runtime(&repeat.range));
         let mut wraps: Vec<_> = loops.map(count_steps).collect();
         let mut inside: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for (&host, arms) in &switches.arms {
@@ -192,27 +201,34 @@ impl File {
                 continue;
             }
             let hosted: Vec<usize> = arms.iter().map(|(mutant, _)| *mutant).collect();
-            let pick = format!("__playproof::pick({})", sites.add(&hosted));
+            let site = sites.add(&hosted);
+            let pick = sites.pick(site);
             let mut marker = Text::new("");
             marked
                 .into_iter()
                 .for_each(|marked| marker.push_labelled(MARKER, Label::Marker(marked)));
             let mut cases = Text::new("");
+            // A statement's arms need not agree on a type.
+            let (open, close) = match node.kind {
+                Kind::Scope { is_value_unused: true, .. } => ("{ ", "; }, "),
+                _ => ("", ", "),
+            };
             for (mutant, arm) in &arms {
-                cases.push(&format!("{} => ", arm_number(*mutant)));
+                cases.push(&format!("{} => {open}", arm_number(*mutant)));
                 cases.push_labelled(arm, Label::Arm(*mutant));
-                cases.push(", ");
+                cases.push(close);
             }
             let mut wrap = Wrap {
                 label: Some(Label::Around(hosted)),
                 ..Wrap::new(node.range.clone(), "", "")
             };
             match node.kind {
-                Kind::Body(_) => {
+                Kind::Body(ref function) => {
                     wrap.before.append(marker);
+                    wrap.before.push(if self.is_compile_time(index) { "" } else { STEP });
                     for (_, deleted) in switches.deletions.range((index, 0)..(index + 1, 0)) {
                         wrap.before.push_labelled(
-                            &self.witness(&node.range, deleted, mutants),
+                            &self.witness(&node.range, function, deleted, mutants),
                             Label::Around(deleted.clone()),
                         );
                     }
@@ -222,8 +238,9 @@ impl File {
                         wrap.before.push("_ => {} }");
                     }
                     // The inner block keeps the body's own imports from the arms before it.
-                    wrap.before.push("{");
-                    wrap.after.push("}");
+                    let is_iterator = function.returns_iterator && !arms.is_empty();
+                    wrap.before.push(if is_iterator { "__playproof::Items::Real({" } else { "{" });
+                    wrap.after.push(if is_iterator { "})" } else { "}" });
                     wrap.label = inside.remove(&index).map(Label::Around);
                 }
                 Kind::Constant { .. } => {
@@ -238,12 +255,12 @@ impl File {
                     wrap.after.push(&format!("{pick} == 0 }}"));
                 }
                 _ => {
-                    let is_bare = matches!(node.kind, Kind::Scope { is_block_like: true });
+                    let is_bare = matches!(node.kind, Kind::Scope { is_block_like: true, .. });
                     wrap.before.push(if is_bare { "match { " } else { "(match { " });
                     wrap.before.append(marker);
                     // The original comes first, so that its types are inferred as they always were.
-                    wrap.before.push(&format!("{pick} }} {{ 0 => "));
-                    wrap.after.push(", ");
+                    wrap.before.push(&format!("{pick} }} {{ 0 => {open}"));
+                    wrap.after.push(close);
                     wrap.after.append(cases);
                     wrap.after.push(if is_bare { "_ => loop {} }" } else { "_ => loop {} })" });
                 }
@@ -263,7 +280,13 @@ impl File {
 
     /// A copy of the body, never run, with all these deletions made. Behind a switch, deleted code
     /// still tells the compiler about types; this shows that the body compiles without it.
-    fn witness(&self, body: &Range<usize>, deleted: &[usize], mutants: &[Mutant]) -> String {
+    fn witness(
+        &self,
+        body: &Range<usize>,
+        function: &Function,
+        deleted: &[usize],
+        mutants: &[Mutant],
+    ) -> String {
         let mut edits: Vec<_> = deleted.iter().map(|&index| &mutants[index]).collect();
         edits.sort_by_key(|mutant| mutant.range.start);
         let (mut copy, mut copied) = (String::from("{"), body.start);
@@ -274,7 +297,11 @@ impl File {
             }
         }
         let copy = prepare(&format!("{copy}{}\n}}", &self.source.text[copied..body.end]));
-        format!("if false {{ return {}; }}", copy.as_deref().unwrap_or("compile_error!(\"\")"))
+        let copy = copy.as_deref().unwrap_or("compile_error!(\"\")");
+        match function.returns_opaque {
+            true => format!("if false {{ let _ = {copy}; loop {{}} }}"),
+            false => format!("if false {{ return {copy}; }}"),
+        }
     }
 }
 

@@ -17,6 +17,8 @@ use std::sync::Arc;
 
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 
+pub use outline::range_of;
+
 use crate::mutant::{Mutant, Source};
 use crate::switch::Site;
 use constants::Constants;
@@ -52,9 +54,15 @@ enum Label {
 struct Sites {
     of_mutant: Vec<Option<Site>>,
     count: Site,
+    is_optimised: bool,
 }
 
 impl Sites {
+    /// The expression whose value is the number of the mutant that is on at this site.
+    fn pick(&self, site: Site) -> String {
+        format!("__playproof::pick{}({site})", if self.is_optimised { "_inline" } else { "" })
+    }
+
     fn add(&mut self, mutants: &[usize]) -> Site {
         self.count += Site::from(!mutants.is_empty());
         mutants.iter().for_each(|&mutant| self.of_mutant[mutant] = Some(self.count));
@@ -117,13 +125,26 @@ impl<'a> Weaver<'a> {
         before < placement
     }
 
-    /// Gives every `const fn` its keyword back. Returns whether any had lost it.
-    pub fn restore_const_functions(&mut self) -> bool {
-        self.files.values_mut().map(|file| file.dropped_consts.drain(..).count()).sum::<usize>() > 0
+    /// For a failure that blames no mutant: gives up on the kinds of weaving whose effects reach
+    /// beyond one function. Returns whether there were any.
+    pub fn retreat(&mut self) -> bool {
+        let mut has_changed = false;
+        for file in self.files.values_mut() {
+            has_changed |= file.dropped_consts.drain(..).count() > 0;
+        }
+        for (index, mutant) in self.mutants.iter().enumerate() {
+            let file = self.files.get(&mutant.source.path);
+            if file.is_some_and(|file| {
+                !file.runs_at_runtime(&mutant.range) || file.changes_a_type(mutant)
+            }) {
+                has_changed |= self.unweave(index);
+            }
+        }
+        has_changed
     }
 
-    pub fn weave(&mut self) -> Woven {
-        let mut sites = Sites { of_mutant: vec![None; self.mutants.len()], count: 0 };
+    pub fn weave(&mut self, is_optimised: bool) -> Woven {
+        let mut sites = Sites { of_mutant: vec![None; self.mutants.len()], count: 0, is_optimised };
         let mut constant_wraps =
             self.constants.wraps(self.mutants, &mut self.placements, &mut sites);
         let mut switches: BTreeMap<&Utf8Path, Switches> = BTreeMap::new();

@@ -24,7 +24,7 @@ pub enum Kind {
     Constant { is_initialiser: bool },
     /// An expression whose temporaries end with it anyway, so that a `match` around it changes
     /// nothing: a statement, a condition, an arm's or a closure's body.
-    Scope { is_block_like: bool },
+    Scope { is_block_like: bool, is_value_unused: bool },
     /// A whole chain of operators, since swapping one regroups its neighbours, or a unary
     /// operation. It is `is_plain` if a `match` around it neither ends a temporary early nor
     /// changes how a literal's type is inferred.
@@ -41,6 +41,8 @@ pub struct Function {
     pub const_keyword: Option<Range<usize>>,
     /// An `impl Trait` has one hidden type, which a second body could not choose afresh.
     pub returns_opaque: bool,
+    /// It returns just an `impl Iterator`, and only from its end, so one of ours can stand in.
+    pub returns_iterator: bool,
     /// An `impl` in the body would clash with its own copy.
     pub is_copyable: bool,
 }
@@ -104,11 +106,13 @@ impl Outline {
             .rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)));
         let inside = inside_braces(block);
         let start = inner.map_or(inside.start, |attribute| attribute.span().byte_range().end);
+        let body = Search::finds(|search| search.visit_block(block));
         let function = Function {
             const_keyword: signature.constness.map(|keyword| keyword.span.byte_range()),
             returns_opaque: Search::finds(|search| search.visit_return_type(&signature.output))
                 .opaque_type,
-            is_copyable: !Search::finds(|search| search.visit_block(block)).implementation,
+            returns_iterator: is_iterator(&signature.output) && !body.early_return,
+            is_copyable: !body.implementation,
         };
         self.within(start..inside.end, Kind::Body(function), |this| this.visit_block(block));
     }
@@ -123,7 +127,7 @@ impl Outline {
         if has_let(expression) {
             return self.let_chain(expression);
         }
-        let kind = Kind::Scope { is_block_like: is_block_like(expression) };
+        let kind = Kind::Scope { is_block_like: is_block_like(expression), is_value_unused: false };
         self.within(range_of(expression), kind, |this| this.visit_expr(expression));
     }
 
@@ -216,7 +220,13 @@ impl Visit<'_> for Outline {
 
     fn visit_stmt(&mut self, statement: &Stmt) {
         match statement {
-            Stmt::Expr(expression, _) => self.scope(expression),
+            Stmt::Expr(expression, semicolon) => {
+                let kind = Kind::Scope {
+                    is_block_like: is_block_like(expression),
+                    is_value_unused: semicolon.is_some(),
+                };
+                self.within(range_of(expression), kind, |this| this.visit_expr(expression));
+            }
             Stmt::Local(syn::Local { pat, init: Some(init), .. }) => {
                 self.visit_pat(pat);
                 // A pattern may borrow from a place, which a `match` would turn into a copy.
@@ -224,7 +234,7 @@ impl Visit<'_> for Outline {
                     true => self.visit_expr(&init.expr),
                     false => self.within(
                         range_of(&init.expr),
-                        Kind::Scope { is_block_like: false },
+                        Kind::Scope { is_block_like: false, is_value_unused: false },
                         |this| this.visit_expr(&init.expr),
                     ),
                 }
@@ -300,6 +310,7 @@ impl Visit<'_> for Outline {
 struct Search {
     opaque_type: bool,
     implementation: bool,
+    early_return: bool,
     /// The result of a call is used as a place, so it may be a guard whose life matters.
     temporary: bool,
 }
@@ -330,9 +341,22 @@ impl Visit<'_> for Search {
             Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => Some(&unary.expr),
             _ => None,
         };
+        self.early_return |= matches!(expression, Expr::Return(_));
         self.temporary |= place.is_some_and(|place| is_call(place));
         visit::visit_expr(self, expression);
     }
+}
+
+fn is_iterator(output: &syn::ReturnType) -> bool {
+    let syn::ReturnType::Type(_, output) = output else { return false };
+    let syn::Type::ImplTrait(opaque) = &**output else { return false };
+    opaque.bounds.iter().all(|bound| match bound {
+        syn::TypeParamBound::Trait(bound) => bound.path.segments.last().is_some_and(|last| {
+            last.ident == "Iterator"
+                && !Search::finds(|search| search.visit_path_arguments(&last.arguments)).opaque_type
+        }),
+        _ => true,
+    })
 }
 
 fn is_call(expression: &Expr) -> bool {

@@ -1,0 +1,150 @@
+//! Weaves and builds until there is a build whose tests pass with no mutant on.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::Result;
+use playproof_reports::mutant::Verdict;
+
+use super::baseline::Baseline;
+use super::rebuild::Lane;
+use super::session::Session;
+use super::trial::Desk;
+use super::{Judgement, Lab, baseline_failed};
+use crate::cli::TestTool;
+use crate::scratch;
+use crate::shim::Launch;
+use crate::switch::{Log, Site};
+
+/// An optimised build is taken to cost this many unoptimised ones, and at least this long.
+const OPTIMISED_BUILD_FACTOR: u32 = 3;
+const OPTIMISED_BUILD_TIME_MIN: Duration = Duration::from_secs(2);
+
+/// Unoptimised woven code is taken to be at most this much slower than the real thing.
+const WEAVING_OVERHEAD: f64 = 1.5;
+
+/// A woven build whose tests pass.
+pub struct Ready {
+    pub baseline: Baseline,
+    pub sites: Vec<Option<Site>>,
+    pub desks: Vec<Desk>,
+    /// What an optimised build would cost. `None` if this is one.
+    pub optimised_price: Option<Duration>,
+}
+
+impl Session<'_, '_> {
+    /// Given the time that the tests took unoptimised, builds them optimised.
+    /// `None` if they pass only on the real source.
+    pub fn prepare(&mut self, unoptimised_time: Option<Duration>) -> Result<Option<Ready>> {
+        let Lab { scratch, toolchain, bench, progress, .. } = self.lab;
+        let optimises = unoptimised_time.is_some();
+        let mut is_real_sound = false;
+        loop {
+            progress.say(if optimises { "Building, optimised" } else { "Building" });
+            let woven = self.weaver.weave(optimises);
+            if toolchain.stray_log().exists() {
+                // Macros and build scripts must run again, to log what they reach of this weave.
+                scratch::remove(&bench.tree)
+                    .and_then(|()| scratch::remove(&toolchain.stray_log()))?;
+            }
+            scratch.copy_into(&bench.tree, woven.files())?;
+            let records = scratch.fresh_folder("launches")?;
+            let (build, launches) = toolchain.capture(bench, self.packages, optimises, &records)?;
+            if !build.has_succeeded {
+                progress.trace(|| build.account());
+            }
+            if self.weaver.blame(&woven, &bench.tree, &build.diagnostics) && !build.has_compiled {
+                continue;
+            }
+
+            let mut suspects = Vec::new();
+            if build.has_succeeded && !launches.is_empty() {
+                let (mut baseline, mut desks) = self.run_baseline(launches)?;
+                if let Some(sites) = baseline.failure.take() {
+                    suspects = sites;
+                } else {
+                    self.unweave_at(&woven.sites, &Log::read(&toolchain.stray_log())?.sites);
+                    for index in woven.not_built(&bench.tree, &build.diagnostics) {
+                        self.settle(index, Judgement::woven(Verdict::NotBuilt));
+                    }
+                    self.set_clocks(&mut desks, baseline.time(), unoptimised_time);
+                    let price = (build.own_time * OPTIMISED_BUILD_FACTOR)
+                        .max(OPTIMISED_BUILD_TIME_MIN)
+                        + baseline.time() / 2;
+                    let optimised_price = (!build.is_optimised && !optimises).then_some(price);
+                    return Ok(Some(Ready {
+                        baseline,
+                        sites: woven.sites,
+                        desks,
+                        optimised_price,
+                    }));
+                }
+            }
+
+            if !std::mem::replace(&mut is_real_sound, true) {
+                self.test_real_source()?;
+            }
+            if !self.unweave_at(&woven.sites, &suspects) && !self.weaver.retreat() {
+                let packages = self.packages.join(", ");
+                self.findings.notices.insert(format!(
+                    "The tests of {packages} do not pass woven, so each mutant was rebuilt."
+                ));
+                return Ok(None);
+            }
+        }
+    }
+
+    fn run_baseline(&mut self, launches: Vec<Launch>) -> Result<(Baseline, Vec<Desk>)> {
+        let Lab { project, scratch, bench, progress, .. } = self.lab;
+        progress.say("Testing with no mutant on");
+        let desk = |number| {
+            Desk::new(scratch.fresh_folder(&format!("desk-{number}"))?, project.baseline_limits())
+        };
+        let mut desks = (0..project.jobs).map(desk).collect::<Result<Vec<_>>>()?;
+        let results = scratch.fresh_folder("results")?;
+        let changes =
+            || [&bench.tree, &bench.target.join("tmp")].map(|folder| scratch::last_change(folder));
+        let before = changes();
+        let are_independent = project.tool == TestTool::Nextest && !self.is_serial;
+        let baseline = Baseline::run_whole(launches, &mut desks, are_independent, &results)?;
+        self.is_serial |= changes() != before;
+        if self.is_serial && desks.len() > 1 {
+            desks.truncate(1);
+            let packages = self.packages.join(", ");
+            self.findings.notices.insert(format!("The tests of {packages} use shared files or ports, so mutants were judged one at a time."));
+        }
+        self.findings.add_checks(&results, &baseline.tests)?;
+        self.findings.has_tests |= baseline.has_tests;
+        Ok((baseline, desks))
+    }
+
+    /// The clock is the one that cargo-mutants would set, for unoptimised code. Optimised code does
+    /// as much work in less time, so a test that is busy, and not waiting, is stopped sooner.
+    fn set_clocks(&self, desks: &mut [Desk], time: Duration, unoptimised_time: Option<Duration>) {
+        let timeout = self.lab.project.timeout(unoptimised_time.unwrap_or(time).max(time));
+        let speed_up = unoptimised_time.map(|slow| slow.div_duration_f64(time) / WEAVING_OVERHEAD);
+        let busy_time = speed_up
+            .filter(|speed_up| (1.0..1e3).contains(speed_up))
+            .map(|speed_up| timeout.div_f64(speed_up));
+        for desk in desks {
+            (desk.limits.time, desk.limits.busy_time) = (Some(timeout), busy_time);
+        }
+    }
+
+    fn unweave_at(&mut self, sites: &[Option<Site>], suspects: &[Site]) -> bool {
+        let suspects: BTreeSet<_> = suspects.iter().collect();
+        let mutants = (0..sites.len())
+            .filter(|&index| sites[index].is_some_and(|site| suspects.contains(&site)));
+        mutants.filter(|&index| self.weaver.unweave(index)).count() > 0
+    }
+
+    /// Fails if the user's own tests do.
+    fn test_real_source(&mut self) -> Result<()> {
+        self.lab.progress.say("Testing the real source");
+        let results = self.lab.scratch.fresh_folder("results")?;
+        let tested = Lane::new(self.lab, self.packages, 0).run_unmutated(Some(&results))?;
+        self.findings.add_checks(&results, &tested.transcript.tests)?;
+        self.findings.has_tests |= tested.transcript.shows_tests();
+        if tested.build.has_succeeded { Ok(()) } else { Err(baseline_failed(&tested)) }
+    }
+}
