@@ -34,6 +34,9 @@ pub struct Options {
     /// List the mutants and run nothing
     #[arg(long)]
     pub list: bool,
+    /// Run every test on every mutant, to show which checks catch what
+    #[arg(long)]
+    pub check_matrix: bool,
     #[command(flatten, next_help_heading = "Which mutants")]
     pub filter: Filter,
     #[command(flatten, next_help_heading = "Building and testing")]

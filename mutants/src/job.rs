@@ -4,7 +4,7 @@ use std::io::Write;
 use std::thread;
 
 use anyhow::Result;
-use playproof_reports::mutant::{Change, MutantResult, NamedResult, Verdict};
+use playproof_reports::mutant::{Change, MutantResult, NamedResult, Position, Verdict};
 use playproof_reports::report::Report;
 
 use crate::cargo::Toolchain;
@@ -64,7 +64,12 @@ fn fill(report: &mut Report, options: &Options, project: &Project, is_report: bo
         let listed = list::generated(options, project, has_game_operators(options, is_report));
         (toolchain.join().expect("preparing the toolchain does not panic"), listed)
     });
-    let (generated, toolchain) = (listed?, toolchain?);
+    let (mut generated, toolchain) = (listed?, toolchain?);
+    report.has_check_matrix = options.check_matrix;
+    for mutant in &mut generated {
+        mutant.runs_every_test = options.check_matrix;
+        report.sources.entry(mutant.source.name()).or_insert_with(|| mutant.source.text.clone());
+    }
     let accepted = config.find_accepted(&generated)?;
     if options.filter.is_narrowed() {
         let count = named.len();
@@ -155,6 +160,10 @@ fn fill(report: &mut Report, options: &Options, project: &Project, is_report: bo
 
 fn result(mutant: &Mutant, judgement: Judgement) -> MutantResult {
     let source = &mutant.source;
+    let position = |offset| {
+        let (line, column) = source.line_and_column(offset);
+        Position { line, column }
+    };
     let lines = source.lines_around(&mutant.range);
     let change = || Change {
         before: source.text[lines.clone()].to_owned(),
@@ -163,11 +172,13 @@ fn result(mutant: &Mutant, judgement: Judgement) -> MutantResult {
     MutantResult {
         name: mutant.name.clone(),
         verdict: judgement.verdict,
-        file: source.path.as_str().replace('\\', "/"),
-        line: source.line_and_column(mutant.range.start).0,
+        file: source.name(),
+        start: position(mutant.range.start),
+        end: position(mutant.range.end),
+        replacement: mutant.replacement.clone(),
         change: (judgement.verdict == Verdict::Survived).then(change),
-        killed_by: judgement.failed.into_iter().next(),
-        reached: judgement.is_reached,
+        failed_checks: judgement.failed.into_iter().collect(),
+        reached_by: judgement.reached_by,
         rebuilt: !judgement.is_woven,
         reason: None,
     }

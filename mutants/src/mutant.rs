@@ -30,6 +30,11 @@ impl Source {
         Ok(Source::new(path, &text.with_context(|| format!("cannot read {path}"))?))
     }
 
+    /// The path as reports show it, with forward slashes.
+    pub fn name(&self) -> String {
+        self.path.as_str().replace('\\', "/")
+    }
+
     /// The byte offset of a line and column, both counted from 1, the column in characters.
     pub fn offset(&self, line: usize, column: usize) -> Option<usize> {
         let start = *self.line_starts.get(line.checked_sub(1)?)?;
@@ -81,8 +86,8 @@ pub struct Mutant {
     pub range: Range<usize>,
     pub replacement: String,
     pub genre: Genre,
-    /// Named mutants are run against every test, so that the failures can be counted.
-    pub is_named: bool,
+    /// Whether testing goes on past the first failure, so that the failures can be counted.
+    pub runs_every_test: bool,
 }
 
 impl Mutant {

@@ -151,7 +151,7 @@ impl Entry {
             replacement: replace[head..replace.len() - tail].to_owned(),
             source,
             genre: Genre::Free,
-            is_named: true,
+            runs_every_test: true,
         })
     }
 }

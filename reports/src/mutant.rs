@@ -70,22 +70,35 @@ pub struct MutantResult {
     pub verdict: Verdict,
     /// From the workspace root, with forward slashes.
     pub file: String,
-    /// The first line of the edit, counted from 1.
-    pub line: usize,
+    /// Where the replaced text begins.
+    pub start: Position,
+    /// Just past where it ends.
+    pub end: Position,
+    /// What replaces it.
+    pub replacement: String,
     /// For a survivor, the lines that the edit touches.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
-    /// The first test seen to fail.
+    /// The first tests seen to fail, or all that do if the report has the check matrix.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed_checks: Vec<String>,
+    /// For a survivor, the tests or test programs that run the mutated code, where that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub killed_by: Option<String>,
-    /// Whether any test runs the mutated code, where that is known.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reached: Option<bool>,
+    pub reached_by: Option<Vec<String>>,
     /// Whether it was judged by a build of its own.
     pub rebuilt: bool,
     /// Why it is accepted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+}
+
+/// A place in a file with `\n` line ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    /// Counted from 1.
+    pub line: usize,
+    /// In characters, counted from 1.
+    pub column: usize,
 }
 
 /// Whole lines of source, without and with an edit.

@@ -1,5 +1,7 @@
 //! Everything that one run found: the contents of `report.json`.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::check::{CheckResult, Outcome};
@@ -27,12 +29,28 @@ pub struct Report {
     pub mutants: Vec<MutantResult>,
     /// The frame-rate matrices, each with its controls' rows.
     pub matrices: Vec<Matrix>,
+    /// Whether every test was run on every generated mutant, so that `failed_checks` is complete.
+    #[serde(default)]
+    pub has_check_matrix: bool,
+    /// The text of each file that has generated mutants, with `\n` line ends.
+    #[serde(default)]
+    pub sources: BTreeMap<String, String>,
 }
 
 impl Default for Report {
     fn default() -> Self {
-        let (notices, checks, named_mutants, mutants, matrices) = Default::default();
-        Report { format: FORMAT, error: None, notices, checks, named_mutants, mutants, matrices }
+        let (notices, checks, named_mutants, mutants, matrices, sources) = Default::default();
+        Report {
+            format: FORMAT,
+            error: None,
+            notices,
+            checks,
+            named_mutants,
+            mutants,
+            matrices,
+            has_check_matrix: false,
+            sources,
+        }
     }
 }
 

@@ -46,14 +46,28 @@ impl Case<'_> {
     /// `None` if only a real build can tell.
     pub fn judge(&self) -> Result<Option<Ruling>> {
         let (singles, wholes) = self.baseline.reaching(self.site);
-        let unharmed = Judgement {
-            is_reached: Some(!wholes.is_empty()),
-            ..Judgement::woven(Verdict::Survived)
+        let mut ruling = match self.mutant.runs_every_test {
+            true => self.count_failures(&singles, &wholes)?,
+            false => self.find_a_failure(&singles, &wholes)?,
         };
-        if self.mutant.is_named {
-            return self.count_failures(&singles, &wholes, unharmed);
+        if let Some(Ruling { judgement, killer: None }) = &mut ruling {
+            let witnesses = &self.baseline.witnesses;
+            let undivided = wholes.iter().filter(|&&whole| {
+                singles.iter().all(|&single| witnesses[single].launch != witnesses[whole].launch)
+            });
+            judgement.reached_by = Some(
+                singles
+                    .iter()
+                    .chain(undivided)
+                    .map(|&witness| self.baseline.name(witness))
+                    .collect(),
+            );
         }
-        for witness in self.order(singles, wholes) {
+        Ok(ruling)
+    }
+
+    fn find_a_failure(&self, singles: &[usize], wholes: &[usize]) -> Result<Option<Ruling>> {
+        for witness in self.order(singles.to_vec(), wholes.to_vec()) {
             let tried = self.try_with(witness, Purpose::Verdict { flaky: &self.baseline.flaky })?;
             self.note(witness, &tried);
             if self.is_in_doubt(witness, &tried)? {
@@ -61,14 +75,13 @@ impl Case<'_> {
             }
             if !tried.has_passed() {
                 let judgement = Judgement {
-                    verdict: tried.verdict,
                     failed: self.failures(witness, &tried),
-                    ..unharmed
+                    ..Judgement::woven(tried.verdict)
                 };
                 return Ok(Some(Ruling { judgement, killer: Some(witness) }));
             }
         }
-        Ok(Some(Ruling { judgement: unharmed, killer: None }))
+        Ok(Some(Ruling { judgement: Judgement::woven(Verdict::Survived), killer: None }))
     }
 
     /// The likeliest kill for the time comes first.
@@ -111,14 +124,9 @@ impl Case<'_> {
     }
 
     /// Runs every test, and goes on past failures, crashes and hangs.
-    fn count_failures(
-        &self,
-        singles: &[usize],
-        wholes: &[usize],
-        mut judgement: Judgement,
-    ) -> Result<Option<Ruling>> {
+    fn count_failures(&self, singles: &[usize], wholes: &[usize]) -> Result<Option<Ruling>> {
         let witnesses = &self.baseline.witnesses;
-        let mut killer = None;
+        let (mut judgement, mut killer) = (Judgement::woven(Verdict::Survived), None);
         for &whole in wholes {
             let mut tried = vec![(whole, self.try_with(whole, Purpose::Names)?)];
             if matches!(tried[0].1.verdict, Verdict::Crashed | Verdict::Hung) {

@@ -41,16 +41,16 @@ const SHARED_RESOURCES: [&str; 5] =
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Judgement {
     pub verdict: Verdict,
-    /// All the tests that failed for a named mutant, and the first for a generated one.
+    /// The first tests that failed, or all of them if the mutant asks for that.
     pub failed: BTreeSet<String>,
     pub is_woven: bool,
-    /// Whether any test runs the mutated code, where that is known.
-    pub is_reached: Option<bool>,
+    /// For a woven survivor, the tests that run the mutated code.
+    pub reached_by: Option<Vec<String>>,
 }
 
 impl Judgement {
     fn woven(verdict: Verdict) -> Self {
-        Judgement { verdict, failed: BTreeSet::new(), is_woven: true, is_reached: None }
+        Judgement { verdict, failed: BTreeSet::new(), is_woven: true, reached_by: None }
     }
 }
 

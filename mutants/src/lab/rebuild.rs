@@ -67,7 +67,7 @@ impl<'a> Lane<'a> {
             }
         }
         let rebuilt =
-            |verdict, failed| Judgement { verdict, failed, is_woven: false, is_reached: None };
+            |verdict, failed| Judgement { verdict, failed, is_woven: false, reached_by: None };
         let build = self.build(Some(mutant))?;
         if !build.has_succeeded {
             // An error with no place in the source, such as a linker's, may be the machine's fault.
@@ -83,7 +83,7 @@ impl<'a> Lane<'a> {
             }
             return Ok(rebuilt(Verdict::Unviable, BTreeSet::new()));
         }
-        let stops_early = (!mutant.is_named && flaky.is_empty()).then_some(flaky);
+        let stops_early = (!mutant.runs_every_test && flaky.is_empty()).then_some(flaky);
         let Tested { transcript, verdict, .. } =
             self.test(self.limits.unwrap_or_default(), None, stops_early)?;
         let is_flake = verdict == Verdict::Caught && transcript.blames_only(flaky);

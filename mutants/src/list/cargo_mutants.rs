@@ -74,7 +74,7 @@ impl<'a> CargoMutants<'a> {
                     .with_context(|| format!("{file} changed while it was read"))
             };
             let range = offset(&span.start)?..offset(&span.end)?;
-            Ok(Mutant { name, package, source, range, replacement, genre, is_named: false })
+            Ok(Mutant { name, package, source, range, replacement, genre, runs_every_test: false })
         };
         let (listed, warnings) = self.ask::<Listed>("--list")?;
         eprint!("{warnings}");

@@ -59,16 +59,13 @@ impl Finder<'_> {
         let Some(place) = &self.place else { return };
         let (line, column) = self.source.line_and_column(range.start);
         self.found.push(Mutant {
-            name: format!(
-                "{}:{line}:{column}: {description} in {place}",
-                self.source.path.as_str().replace('\\', "/")
-            ),
+            name: format!("{}:{line}:{column}: {description} in {place}", self.source.name()),
             package: self.package.to_owned(),
             source: Arc::clone(self.source),
             range,
             replacement: replacement.to_owned(),
             genre,
-            is_named: false,
+            runs_every_test: false,
         });
     }
 

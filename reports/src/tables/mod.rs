@@ -219,7 +219,7 @@ fn entry(mutant: &MutantResult) -> String {
     if let Some(reason) = &mutant.reason {
         return format!("{text}\n    {reason}");
     }
-    if mutant.reached == Some(false) {
+    if mutant.reached_by.as_ref().is_some_and(Vec::is_empty) {
         text += "  (no test runs this code)";
     }
     for (mark, side) in
