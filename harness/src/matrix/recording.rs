@@ -1,5 +1,6 @@
 //! Frame times recorded on a real computer.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
@@ -151,7 +152,10 @@ impl Recording {
     }
 
     fn parse(&self, text: &str) -> Result<Vec<f64>, Damage> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let mut text = Cow::from(text.trim_start_matches('\u{feff}'));
+        if !text.contains('\n') {
+            text = text.replace('\r', "\n").into();
+        }
         let mut numbers = Numbers::default();
         match (self.find_header(&text), &self.column) {
             (Some(header), _) => self.read_table(&text, &header, &mut numbers)?,
@@ -161,9 +165,14 @@ impl Recording {
                 return Err((None, format!("there is no column {column}")));
             }
         }
-        let Numbers { values, unit, .. } = numbers;
+        let unit = self.unit.or(numbers.unit);
+        if let Some(text) = numbers.ambiguous_comma(unit) {
+            let cause = format!("the comma in {text} may mark thousands: save the file without it");
+            return Err((None, cause));
+        }
+        let values = numbers.values;
         has_time(&values).map_err(|cause| (None, cause))?;
-        let unit = self.unit.or(unit).map_or_else(|| Unit::fitting(&values), Ok);
+        let unit = unit.map_or_else(|| Unit::fitting(&values), Ok);
         let per_second = unit.map_err(|cause| (None, cause))?.per_second();
         Ok(values.into_iter().map(|value| value / per_second).collect())
     }
@@ -198,7 +207,7 @@ impl Recording {
             let row = row.map_err(|error| (None, error.to_string()))?;
             // The reader's own line is that of any blank lines before the row.
             let begins = row.position().map_or(0, |at| at.byte() as usize);
-            let begins = text.len() - text[begins..].trim_start_matches('\n').len();
+            let begins = text.len() - text[begins..].trim_start_matches(['\r', '\n']).len();
             line += text[counted_to..begins].matches('\n').count() as u64;
             counted_to = begins;
             let field = |at: Option<usize>| at.and_then(|at| row.get(at)).unwrap_or("").trim();
@@ -214,7 +223,7 @@ impl Recording {
             if !is_wanted || value == "NA" {
                 continue;
             }
-            if row.iter().skip(names.len()).any(|field| !field.trim().is_empty()) {
+            if (names.len()..row.len()).any(|extra| !field(Some(extra)).is_empty()) {
                 let cause = format!("{} fields under {} headers", row.len(), names.len());
                 return Err((Some(line), cause));
             }
@@ -270,8 +279,8 @@ fn read_list(text: &str, numbers: &mut Numbers) -> Result<(), Damage> {
     for (line, text) in (1..).zip(text.lines()) {
         let text = text.split('#').next().unwrap_or_default();
         let text = text.trim_matches(|c: char| c.is_whitespace() || "\",;".contains(c));
-        let is_numeric =
-            text.starts_with(|c: char| c.is_ascii_digit()) || text.parse::<f64>().is_ok();
+        let is_numeric = text.trim_start_matches(['-', '+', '.']).starts_with(char::is_numeric)
+            || text.parse::<f64>().is_ok();
         if text.is_empty() {
             continue;
         } else if numbers.values.is_empty() && !is_numeric {
@@ -294,6 +303,11 @@ struct Numbers {
     values: Vec<f64>,
     unit: Option<Unit>,
     decimal_mark: Option<char>,
+    /// The first number whose comma could mark thousands, as in `1,200`.
+    like_thousands: Option<String>,
+    /// Whether some mark cannot, as in `16,5`.
+    has_decimals: bool,
+    has_whole_numbers: bool,
 }
 
 impl Numbers {
@@ -313,8 +327,23 @@ impl Numbers {
         if mark.is_some_and(|mark| *self.decimal_mark.get_or_insert(mark) != mark) {
             return Err(format!("{text} has another decimal mark than the lines above"));
         }
+        match digits.split_once(',') {
+            Some((whole, part))
+                if part.len() == 3 && (1..=3).contains(&whole.len()) && whole != "0" =>
+            {
+                self.like_thousands.get_or_insert_with(|| text.to_owned());
+            }
+            Some(_) => self.has_decimals = true,
+            None => self.has_whole_numbers |= value > 0.0,
+        }
         self.values.push(value);
         Ok(())
+    }
+
+    /// Among whole numbers, `1,200` could be the very hitch that the file was recorded for.
+    fn ambiguous_comma(&self, unit: Option<Unit>) -> Option<&str> {
+        let has_doubt = self.has_whole_numbers || unit == Some(Unit::Microseconds);
+        self.like_thousands.as_deref().filter(|_| has_doubt && !self.has_decimals)
     }
 }
 
