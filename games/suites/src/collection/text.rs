@@ -165,7 +165,7 @@ fn solution(after: &[Line<'_>]) -> Option<String> {
         line.kind == Kind::Note && strip_prefix_in_any_case(line.text.trim(), "solution").is_some()
     };
     let mut lines = after.iter().skip_while(|line| !is_heading(line));
-    let behind = lines.next()?.text.split_once(':').map(|(_, steps)| steps);
+    let behind = lines.next()?.text.split_once(':').map(|(_, steps)| steps.trim());
     let behind = behind.filter(|it| lurd::is_line_of_steps(it) && it.contains(char::is_alphabetic));
     let below =
         lines.take_while(|line| line.kind == Kind::Note && lurd::is_line_of_steps(line.text));
