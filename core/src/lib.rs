@@ -3,6 +3,8 @@
 //! The feature `controls` adds rules that are wrong on purpose. It never selects them: a game
 //! plays by them only when they are handed to its `with_rules`.
 
+pub mod blocks;
+pub mod keys;
 pub mod maze;
 pub mod puzzle;
 pub mod stackup;

@@ -99,6 +99,20 @@ impl Level {
         Level::parse(CLASSIC).expect("the classic level is valid")
     }
 
+    /// The level that a replay's `level` means: 0 is the classic one, then come a corridor of 40
+    /// squares, a side passage, a tunnel, and a dead end with a ghost. `None` past those.
+    pub fn numbered(level: usize) -> Option<Self> {
+        let text = match level {
+            0 => return Some(Level::classic()),
+            1 => return Some(Level::corridor(40)),
+            2 => "########\n#P.....#\n###.####\n#...####\n########",
+            3 => "########\n..P#.#..\n########",
+            4 => "########\n#.G...P#\n########",
+            _ => return None,
+        };
+        Some(Level::parse(text).expect("the numbered levels are valid"))
+    }
+
     /// A straight corridor to the right with a pellet on each of its `squares`, and no ghost.
     ///
     /// # Panics

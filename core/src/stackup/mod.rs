@@ -10,4 +10,4 @@ mod tower;
 pub use block::Block;
 pub use rules::{Rules, Shipped};
 pub use swing::Swing;
-pub use tower::{Landing, Tower};
+pub use tower::{Landing, Tap, Tower};

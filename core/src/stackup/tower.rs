@@ -1,6 +1,6 @@
 //! A run of Stackup.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Block, Rules, Shipped, Swing};
 
@@ -9,6 +9,15 @@ use super::{Block, Rules, Shipped, Swing};
 const PERFECT_SHARE: f64 = 0.04;
 const PERFECT_TOLERANCE_MAX: f64 = 2.0;
 const PERFECT_BONUS: u32 = 3;
+
+/// Something that the player does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Tap {
+    /// Drops the block from where it swings.
+    Drop,
+    /// Drops it this far to the right of the top block, as a player with perfect timing could.
+    DropAt(f64),
+}
 
 /// What one drop did.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -38,6 +47,13 @@ pub struct Tower<R = Shipped> {
 impl Tower {
     /// The block that a run starts on.
     pub const BASE: Block = Block { left: -50.0, right: 50.0 };
+
+    /// The base that a replay's `level` means: 0 is [`BASE`](Self::BASE), and 1 has edges and a
+    /// width that binary cannot hold. `None` past those.
+    pub fn numbered_base(level: usize) -> Option<Block> {
+        let awkward = Block { left: 1.0 / 3.0, right: 1.0 / 3.0 + 127.9 };
+        [Self::BASE, awkward].get(level).copied()
+    }
 
     /// A fresh run.
     pub fn new() -> Self {
@@ -72,9 +88,12 @@ impl<R: Rules> Tower<R> {
         }
     }
 
-    /// Drops the block from where it swings. `None` once the run is over.
-    pub fn drop_block(&mut self) -> Option<Landing> {
-        self.drop_at(self.offset())
+    /// Drops the block. `None` once the run is over.
+    pub fn apply(&mut self, tap: Tap) -> Option<Landing> {
+        self.drop_at(match tap {
+            Tap::Drop => self.offset(),
+            Tap::DropAt(offset) => offset,
+        })
     }
 
     /// Drops the block `offset` to the right of the top one. `None` once the run is over.

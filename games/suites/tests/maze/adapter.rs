@@ -11,28 +11,14 @@ pub const SIDE_PASSAGE: usize = 2;
 pub const TUNNEL: usize = 3;
 pub const DEAD_END: usize = 4;
 
-pub const CORRIDOR_SQUARES: usize = 40;
-
 /// Less than one square in this time is a stall.
 pub const CORRIDOR_SECONDS: f64 = 30.0;
-
-fn level(index: usize) -> Level {
-    let text = match index {
-        CLASSIC => return Level::classic(),
-        CORRIDOR => return Level::corridor(CORRIDOR_SQUARES),
-        SIDE_PASSAGE => "########\n#P.....#\n###.####\n#...####\n########",
-        TUNNEL => "########\n..P#.#..\n########",
-        DEAD_END => "########\n#.G...P#\n########",
-        _ => panic!("there is no level {index}"),
-    };
-    Level::parse(text).expect("the suite's levels are valid")
-}
 
 pub struct Chase<R>(Maze<R>);
 
 impl<R: Rules> Chase<R> {
     pub fn new(start: &Start, rules: R) -> Self {
-        Chase(Maze::with_rules(level(start.level), rules))
+        Chase(Maze::with_rules(Level::numbered(start.level).expect("no such level"), rules))
     }
 }
 

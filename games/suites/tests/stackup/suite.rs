@@ -1,14 +1,8 @@
 //! What must be true of Stackup, under any rules.
 
 use playproof::{Dice, Game, Play, Start, Suite};
-use playproof_core::stackup::{Block, Landing, Rules, Swing, Tower};
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Serialize, Deserialize)]
-pub enum Tap {
-    Drop,
-    DropAt(f64),
-}
+use playproof_core::stackup::{Block, Landing, Rules, Swing, Tap, Tower};
+use serde::Serialize;
 
 #[derive(Clone, PartialEq, Serialize)]
 pub struct View {
@@ -34,10 +28,7 @@ impl<R: Rules> Game for Stackup<R> {
     type View = View;
 
     fn input(&mut self, tap: &Tap) {
-        self.landing = match *tap {
-            Tap::Drop => self.tower.drop_block(),
-            Tap::DropAt(offset) => self.tower.drop_at(offset),
-        };
+        self.landing = self.tower.apply(*tap);
     }
 
     fn tick(&mut self, seconds: f64) {
@@ -68,8 +59,7 @@ const BILLIONTH: f64 = 1e-9;
 
 pub fn under<R: Rules + Copy>(rules: R) -> impl Fn(&Start) -> Stackup<R> {
     move |start| {
-        let awkward = Block { left: 1.0 / 3.0, right: 1.0 / 3.0 + 127.9 };
-        let base = if start.level == AWKWARD_LEVEL { awkward } else { Tower::BASE };
+        let base = Tower::numbered_base(start.level).expect("no such level");
         Stackup { tower: Tower::with_rules(rules, base), landing: None }
     }
 }
@@ -220,6 +210,7 @@ fn fifty_perfect_drops(play: &mut Play<'_, Tap, View>, error: f64) {
     let mut start = Start::default();
     start.level = AWKWARD_LEVEL;
     let was = play.restart_from(start);
+    assert_eq!(was.top, Block { left: 0.333_333_333_333_333_3, right: 128.233_333_333_333_35 });
     for offset in [error, -error].repeat(25) {
         play.input(Tap::DropAt(offset));
     }
