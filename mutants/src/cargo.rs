@@ -40,12 +40,24 @@ pub struct Toolchain<'a> {
     keeps_regressions: bool,
 }
 
+/// How much of the workspace is optimised, where the user's profile optimises none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Optimised {
+    /// For a few mutants. The build is incremental, as the next run's few will differ little.
+    Nothing,
+    /// Nearly free, since a library is built beside its unit tests, which hold a second copy of it.
+    AllButUnitTests,
+    Everything,
+}
+
 /// What a cargo command said.
 #[derive(Debug, Default)]
 pub struct Build {
     pub has_compiled: bool,
     pub has_succeeded: bool,
+    /// Whether the user's profile optimises.
     pub is_optimised: bool,
+    unit_tests: Vec<Utf8PathBuf>,
     /// The time that went on the workspace and the harness, once the other crates were built.
     pub own_time: Duration,
     pub diagnostics: Vec<Diagnostic>,
@@ -87,6 +99,8 @@ impl<'a> Toolchain<'a> {
                 "--edition=2021",
                 "--crate-type=rlib",
                 "-Copt-level=2",
+                "-Ccodegen-units=1",
+                "--cfg=playproof_woven",
                 "--cap-lints=allow",
                 "--crate-name",
                 shim::RUNTIME_CRATE,
@@ -178,7 +192,13 @@ impl<'a> Toolchain<'a> {
         command.envs(
             (!self.keeps_regressions).then_some(("PROPTEST_DISABLE_FAILURE_PERSISTENCE", "1")),
         );
-        for variable in [protocol::RESULTS_DIR, protocol::MUTATING, protocol::FAIL_FAST] {
+        for variable in [
+            protocol::RESULTS_DIR,
+            protocol::MUTATING,
+            protocol::FAIL_FAST,
+            shim::OPTIMISED_TREE,
+            shim::OPTIMISES_UNIT_TESTS,
+        ] {
             command.env_remove(variable);
         }
         Switch::clear(&mut command);
@@ -194,7 +214,7 @@ impl<'a> Toolchain<'a> {
         &self,
         bench: &Bench,
         packages: &[String],
-        optimises: bool,
+        optimised: Optimised,
         records: &Utf8Path,
     ) -> Result<(Build, Vec<Launch>)> {
         let runner = toml::Value::from(vec![
@@ -202,29 +222,15 @@ impl<'a> Toolchain<'a> {
             shim::RUNNER,
             records.as_str(),
         ]);
-        let mut ours = vec![
-            "--no-fail-fast".to_owned(),
-            format!("--config=target.{}.runner={runner}", self.host),
-        ];
-        if optimises {
-            let members =
-                self.project.metadata.packages.iter().map(|package| package.name.as_str());
-            let harness = self
-                .project
-                .metadata
-                .packages
-                .iter()
-                .flat_map(|package| &package.dependencies)
-                .map(|dependency| dependency.name.as_str());
-            let names = members.chain(harness.filter(|name| *name == "playproof").take(1));
-            ours.extend(names.map(|name| {
-                format!("--config=profile.{}.package.{name}.opt-level=1", self.profile())
-            }));
-        }
-        let mut command =
-            self.test(bench, packages, &Vec::from_iter(ours.iter().map(String::as_str)))?;
-        // Woven code is built once, so an incremental cache would only cost time.
-        command.env("CARGO_INCREMENTAL", "0");
+        let runner = format!("--config=target.{}.runner={runner}", self.host);
+        let mut command = self.test(bench, packages, &["--no-fail-fast", &runner])?;
+        // This also makes cargo keep the two kinds of build apart.
+        command.env("CARGO_INCREMENTAL", if optimised == Optimised::Nothing { "1" } else { "0" });
+        command
+            .envs((optimised > Optimised::Nothing).then_some((shim::OPTIMISED_TREE, &bench.tree)));
+        command.envs(
+            (optimised == Optimised::Everything).then_some((shim::OPTIMISES_UNIT_TESTS, "1")),
+        );
         let build = Build::run(command, Limits::default(), |_| ControlFlow::Continue(()))?.0;
 
         let mut launches = Vec::new();
@@ -234,6 +240,15 @@ impl<'a> Toolchain<'a> {
                 let mut launch: Launch = serde_json::from_slice(&fs::read(&record)?)
                     .with_context(|| format!("cannot read {record}"))?;
                 launch.variables.retain(|(name, value)| env::var_os(name).as_ref() != Some(value));
+                let is_unit_test =
+                    build.unit_tests.iter().any(|program| *program == launch.program);
+                launch.is_sped_up = !build.is_optimised
+                    && optimised
+                        >= if is_unit_test {
+                            Optimised::Everything
+                        } else {
+                            Optimised::AllButUnitTests
+                        };
                 launches.push(launch);
                 // It holds the whole environment, which may hold secrets.
                 fs::remove_file(record)?;
@@ -266,6 +281,10 @@ impl Build {
                 Some(Ok(Message::CompilerArtifact(artifact))) => {
                     build.is_optimised |=
                         artifact.profile.test && artifact.profile.opt_level != "0";
+                    let is_unit_test = artifact.profile.test
+                        && !artifact.target.is_test()
+                        && !artifact.target.is_bench();
+                    build.unit_tests.extend(artifact.executable.filter(|_| is_unit_test));
                     if !artifact.package_id.repr.starts_with("path+")
                         && artifact.target.name != "playproof"
                     {

@@ -13,6 +13,9 @@ use crate::config::read_toml;
 use crate::exit::usage;
 use crate::process::Limits;
 
+/// How many times faster woven code is taken to be for being optimised.
+const OPTIMISED_SPEED_UP: u32 = 4;
+
 /// What we use of `.cargo/mutants.toml`. cargo-mutants itself refuses unknown keys.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -176,10 +179,16 @@ impl Project {
         Limits { time: self.timeout, busy_time: None, memory_bytes: Some(self.memory_bytes) }
     }
 
-    /// The time after which a mutant has hung, by cargo-mutants' rule.
-    pub fn timeout(&self, unmutated: Duration) -> Duration {
+    /// The limits on a mutant's tests. The clock is cargo-mutants'. Its floor is meant for
+    /// unoptimised code, so code that we optimised gets less of it, but only while it is busy.
+    pub fn mutant_limits(&self, unmutated: Duration) -> Limits {
         let scaled = unmutated.as_secs_f64() * self.config.timeout_multiplier.unwrap_or(5.0);
         let scaled = Duration::try_from_secs_f64(scaled.ceil()).unwrap_or_default();
-        self.timeout.unwrap_or(scaled.max(self.timeout_floor))
+        let above = |floor| self.timeout.or(Some(scaled.max(floor)));
+        Limits {
+            time: above(self.timeout_floor),
+            busy_time: above(self.timeout_floor / OPTIMISED_SPEED_UP),
+            ..self.baseline_limits()
+        }
     }
 }

@@ -27,14 +27,18 @@ pub const HUNG: u8 = 4;
 pub const IN_DOUBT: u8 = 5;
 
 /// One more than the highest site number.
-pub const SITES_MAX: usize = 1 << 20;
+pub const SITES_MAX: usize = 1 << 18;
 
 /// Where a process logs when our variables did not reach it: a build script, a macro, or a child
 /// started with a cleared environment. No mutant can be switched on there.
-const STRAY_LOG: Option<&str> = option_env!("PLAYPROOF_STRAY_LOG");
+#[cfg(playproof_woven)]
+const STRAY_LOG: &str = concat!(env!("PLAYPROOF_STRAY_LOG"), "\0");
+#[cfg(not(playproof_woven))]
+const STRAY_LOG: &str = "\0";
 
 unsafe extern "C" {
     fn getenv(name: *const c_char) -> *const c_char;
+    fn strtoull(text: *const c_char, rest: *mut *const c_char, base: c_int) -> u64;
     fn fopen(path: *const c_char, mode: *const c_char) -> *mut c_void;
     fn fwrite(bytes: *const c_void, size: usize, count: usize, file: *mut c_void) -> usize;
     fn fflush(file: *mut c_void) -> c_int;
@@ -42,13 +46,15 @@ unsafe extern "C" {
 }
 
 static IS_RECORDING: AtomicBool = AtomicBool::new(false);
-static SITE: AtomicU32 = AtomicU32::new(u32::MAX);
+/// While recording these two stay 0, which every site matches.
+static mut SITE: u32 = 0;
+static mut SITE_MASK: u32 = 0;
 static MUTANT: AtomicU32 = AtomicU32::new(0);
 static THREAD_BUDGET: AtomicU64 = AtomicU64::new(0);
 static UNIT_BUDGET: AtomicU64 = AtomicU64::new(0);
 static LOG: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
-/// The sites that are known to be off, and have been logged if need be.
-static IS_SETTLED: [AtomicBool; SITES_MAX] = [const { AtomicBool::new(false) }; SITES_MAX];
+/// A bit for each site.
+static IS_REACHED: [AtomicU64; SITES_MAX / 64] = [const { AtomicU64::new(0) }; SITES_MAX / 64];
 static LONGEST_UNIT: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
@@ -60,31 +66,23 @@ thread_local! {
 }
 
 /// Returns the number of the mutant that is on at this site, or 0.
-#[inline(never)]
-pub fn pick(site: u32) -> u32 {
-    pick_inline(site)
-}
-
-/// [`pick`] for optimised code. Unoptimised, the call is the cheaper of the two.
 #[inline(always)]
-pub fn pick_inline(site: u32) -> u32 {
-    // SAFETY: a run is refused if it could have `SITES_MAX` sites. Indexing would add a check and
-    // its panic to each of them.
-    let is_settled =
-        unsafe { &*(&raw const IS_SETTLED).cast::<AtomicBool>().wrapping_add(site as usize) };
-    if is_settled.load(Relaxed) { 0 } else { settle(site) }
+pub fn pick(site: u32) -> u32 {
+    // An atomic load would be a call in unoptimised code.
+    // SAFETY: these are written only within `CONFIGURED`, which this thread passed in the `step`
+    // at the start of the function or closure that holds the switch.
+    if unsafe { site & SITE_MASK == SITE } { visit(site) } else { 0 }
 }
 
 #[cold]
 #[inline(never)]
-fn settle(site: u32) -> u32 {
-    if !start_thread() {
+fn visit(site: u32) -> u32 {
+    let (word, bit) = (&IS_REACHED[site as usize / 64], 1 << (site % 64));
+    if IS_RECORDING.load(Relaxed) && word.load(Relaxed) & bit == 0 {
         log(REACHED, site.into());
-    } else if site == SITE.load(Relaxed) {
-        return MUTANT.load(Relaxed);
+        word.fetch_or(bit, Relaxed);
     }
-    IS_SETTLED[site as usize].store(true, Relaxed);
-    0
+    MUTANT.load(Relaxed)
 }
 
 /// Counts a step: a function, a closure or a loop's body begins.
@@ -116,6 +114,7 @@ fn step_without_fuel() {
 }
 
 /// Returns whether this thread runs on a budget, and gives it one if it has none yet.
+#[inline(never)]
 fn start_thread() -> bool {
     static CONFIGURED: Once = Once::new();
     CONFIGURED.call_once(configure);
@@ -127,43 +126,36 @@ fn start_thread() -> bool {
 }
 
 fn configure() {
-    let switch = variable(SWITCH_VARIABLE).and_then(|text| text.to_str().ok()).unwrap_or("");
-    let mut numbers = switch.split(',').map(|number| number.parse::<u64>().ok());
-    let mut next = || numbers.next().flatten();
-    match (next(), next(), next(), next()) {
-        (Some(site), Some(mutant), Some(thread_budget), Some(unit_budget)) => {
-            SITE.store(site as u32, Relaxed);
-            MUTANT.store(mutant as u32, Relaxed);
-            THREAD_BUDGET.store(thread_budget, Relaxed);
-            UNIT_BUDGET.store(unit_budget, Relaxed);
+    // SAFETY: `getenv` gives null or a C string, and `strtoull` moves on within that string. For
+    // the two statics, see `pick`.
+    unsafe {
+        let mut rest = getenv(SWITCH_VARIABLE.as_ptr());
+        if rest.is_null() || !(*rest as u8).is_ascii_digit() {
+            return IS_RECORDING.store(true, Relaxed);
         }
-        _ => IS_RECORDING.store(true, Relaxed),
+        (SITE, SITE_MASK) = (strtoull(rest, &mut rest, 10) as u32, u32::MAX);
+        MUTANT.store(strtoull(rest, &mut rest, 10) as u32, Relaxed);
+        THREAD_BUDGET.store(strtoull(rest, &mut rest, 10), Relaxed);
+        UNIT_BUDGET.store(strtoull(rest, &mut rest, 10), Relaxed);
     }
 }
 
-fn variable(name: &CStr) -> Option<&'static CStr> {
-    // SAFETY: the name is a C string, and so is a result that is not null. It is used at once.
-    unsafe { getenv(name.as_ptr()).as_ref().map(|value| CStr::from_ptr(value)) }
-}
-
+#[inline(never)]
 fn log(kind: u8, value: u64) {
     static OPENED: Once = Once::new();
-    OPENED.call_once(|| {
-        let mut stray = [0; 4096];
-        stray
-            .iter_mut()
-            .take(4095)
-            .zip(STRAY_LOG.unwrap_or("").bytes())
-            .for_each(|(to, byte)| *to = byte);
-        let given = variable(SWITCH_VARIABLE).and(variable(LOG_VARIABLE));
-        let path = given.map_or(stray.as_ptr().cast(), CStr::as_ptr);
-        // SAFETY: both arguments are C strings.
-        LOG.store(unsafe { fopen(path, c"ab".as_ptr()) }, Relaxed);
-    });
-    let (file, event) = (LOG.load(Relaxed), (value << 8 | u64::from(kind)).to_le_bytes());
-    // SAFETY: the file is open and never closed, and `event` holds the 8 bytes written.
-    let is_logged = !file.is_null()
-        && unsafe { fwrite(event.as_ptr().cast(), 8, 1, file) == 1 && fflush(file) == 0 };
+    // SAFETY: every path and mode is a C string, the file is never closed, and an event has 8 bytes.
+    let is_logged = unsafe {
+        OPENED.call_once(|| {
+            let given = getenv(LOG_VARIABLE.as_ptr());
+            let is_stray = given.is_null() || getenv(SWITCH_VARIABLE.as_ptr()).is_null();
+            LOG.store(
+                fopen(if is_stray { STRAY_LOG.as_ptr().cast() } else { given }, c"ab".as_ptr()),
+                Relaxed,
+            );
+        });
+        let (file, event) = (LOG.load(Relaxed), (value << 8 | u64::from(kind)).to_le_bytes());
+        !file.is_null() && fwrite(event.as_ptr().cast(), 8, 1, file) == 1 && fflush(file) == 0
+    };
     if !is_logged {
         // A lost event could hide a test that reaches a site.
         std::process::abort();

@@ -23,6 +23,10 @@ pub const RUNTIME_DIR: &str = "PLAYPROOF_RUNTIME_DIR";
 pub const INNER_WRAPPER: &str = "PLAYPROOF_INNER_WRAPPER";
 /// The user's own `RUSTDOC`.
 pub const INNER_RUSTDOC: &str = "PLAYPROOF_INNER_RUSTDOC";
+/// The copy of the workspace whose libraries, programs and integration tests are to be optimised.
+pub const OPTIMISED_TREE: &str = "PLAYPROOF_OPTIMISED_TREE";
+/// Set if its unit tests are to be optimised too.
+pub const OPTIMISES_UNIT_TESTS: &str = "PLAYPROOF_OPTIMISES_UNIT_TESTS";
 const IN_RUSTDOC: &str = "PLAYPROOF_IN_RUSTDOC";
 
 pub const RUNTIME_CRATE: &str = "__playproof";
@@ -36,6 +40,8 @@ pub struct Launch {
     pub variables: Vec<(OsString, OsString)>,
     /// For a doctest, whether it exited with success. A `should_panic` one passes by failing.
     pub doctest_succeeded: Option<bool>,
+    /// Whether we had the woven code in it optimised.
+    pub is_sped_up: bool,
 }
 
 /// Plays the part that the arguments call for, or returns `None` if the user called us.
@@ -65,14 +71,32 @@ fn rustc(runtime: &Path, compiler: &OsStr, arguments: &[OsString]) -> Result<Exi
     // Without a crate name, cargo is only asking about the compiler.
     if let Some(crate_name) = crate_name.filter(|name| *name != "___") {
         link_runtime(&mut command, runtime, arguments);
-        if env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == "playproof")
-            && crate_name == "playproof"
-        {
-            command.arg("--cfg=playproof_woven");
+        let is_harness = crate_name == "playproof";
+        command.args(is_harness.then_some("--cfg=playproof_woven"));
+        if (is_harness || is_to_be_optimised(arguments)) && !sets(arguments, "opt-level") {
+            // Optimising would switch assertions and overflow checks off.
+            command
+                .arg("-Copt-level=1")
+                .args((!sets(arguments, "debug-assertions")).then_some("-Cdebug-assertions=on"));
         }
         command.arg("--force-warn=deprecated");
     }
     finish(command)
+}
+
+fn is_to_be_optimised(arguments: &[OsString]) -> bool {
+    let folders = env::var_os("CARGO_MANIFEST_DIR").zip(env::var_os(OPTIMISED_TREE));
+    // Cargo sets this variable for integration tests alone.
+    let is_unit_test = arguments.iter().any(|argument| argument == "--test")
+        && env::var_os("CARGO_TARGET_TMPDIR").is_none();
+    folders.is_some_and(|(package, tree)| Path::new(&package).starts_with(tree))
+        && (!is_unit_test || env::var_os(OPTIMISES_UNIT_TESTS).is_some())
+}
+
+fn sets(arguments: &[OsString], option: &str) -> bool {
+    arguments
+        .iter()
+        .any(|argument| argument.to_string_lossy().trim_start_matches("-C").starts_with(option))
 }
 
 fn rustdoc(runtime: &Path, arguments: &[OsString]) -> Result<ExitCode> {
@@ -86,7 +110,7 @@ fn link_runtime(command: &mut Command, runtime: &Path, arguments: &[OsString]) {
     let library = runtime.join(format!("lib{RUNTIME_CRATE}.rlib"));
     command.arg(format!("--extern={RUNTIME_CRATE}={}", library.display()));
     command.arg(format!("-Ldependency={}", runtime.display()));
-    if !arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(b"--cap-lints")) {
+    if !sets(arguments, "--cap-lints") {
         command.arg("--cap-lints=allow");
     }
 }
@@ -111,6 +135,7 @@ fn run_test(records: &Path, program: &Path, arguments: &[OsString]) -> Result<Ex
         folder: env::current_dir()?,
         variables: env::vars_os().collect(),
         doctest_succeeded: None,
+        is_sped_up: false,
     };
     let (file, record) = tempfile::Builder::new().suffix(".json").tempfile_in(records)?.keep()?;
     if is_doctest {

@@ -13,7 +13,7 @@ use crate::runtime;
 const STEPS_FACTOR: u64 = 1000;
 
 /// The least budget, for tests that take next to no steps.
-const STEPS_FLOOR: u64 = 10_000_000;
+const STEPS_FLOOR: u64 = 2_000_000;
 
 /// The number of a switch in woven code.
 pub type Site = u32;
@@ -33,10 +33,10 @@ impl Switch {
     pub fn set(self, command: &mut Command) {
         let budget = |steps: u64| steps.saturating_mul(STEPS_FACTOR).max(STEPS_FLOOR);
         let value = match self {
-            Switch::Off => format!("0,0,{0},{0}", u64::MAX),
+            Switch::Off => format!("0 0 {0} {0}", u64::MAX),
             Switch::Record => "record".to_owned(),
             Switch::On { site, mutant, unmutated: Steps { total, longest_unit } } => {
-                format!("{site},{},{},{}", arm_number(mutant), budget(total), budget(longest_unit))
+                format!("{site} {} {} {}", arm_number(mutant), budget(total), budget(longest_unit))
             }
         };
         command.env(name(runtime::SWITCH_VARIABLE), value);

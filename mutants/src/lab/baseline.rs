@@ -14,6 +14,9 @@ use crate::switch::{Site, Steps, Switch};
 /// How often a failing program is run before it is believed to fail every time.
 const ATTEMPTS: usize = 3;
 
+/// Fewer mutants are judged sooner by their whole program, which stops at its first failure.
+const DIVIDED_MUTANTS_MIN: usize = 12;
+
 /// A test, or a whole program, that passes unmutated.
 #[derive(Debug)]
 pub struct Witness {
@@ -122,9 +125,17 @@ impl Baseline {
         Ok(())
     }
 
-    /// Runs each test alone. One that needs the others is left to its whole program.
-    pub fn run_singly(&mut self, desks: &mut [Desk]) -> Result<()> {
-        let tests = std::mem::take(&mut self.divisible);
+    /// Runs each test alone, in the programs that enough of these sites lie in to pay for that.
+    /// A test that needs the others is left to its whole program.
+    pub fn run_singly(&mut self, desks: &mut [Desk], sites: &[Site]) -> Result<()> {
+        let is_worth_it = |whole: &&Witness| {
+            sites.iter().filter(|site| whole.sites.binary_search(site).is_ok()).count()
+                >= DIVIDED_MUTANTS_MIN
+        };
+        let divided: BTreeSet<_> =
+            self.witnesses.iter().filter(is_worth_it).map(|whole| whole.launch).collect();
+        let mut tests = std::mem::take(&mut self.divisible);
+        tests.retain(|(launch, _)| divided.contains(launch));
         let tried = pool::map(desks, &tests, |desk, (launch, name)| {
             let trial = Trial {
                 launch: &self.launches[*launch],
@@ -190,9 +201,10 @@ impl Baseline {
         test.clone().unwrap_or_else(|| name_of(&self.launches[*launch]))
     }
 
-    /// How long the programs that reach a site run for.
-    pub fn time_reaching(&self, site: Site) -> Duration {
-        self.reaching(site).1.iter().map(|&whole| self.witnesses[whole].time).sum()
+    /// How long the unoptimised programs that reach a site run for.
+    pub fn slow_time_reaching(&self, site: Site) -> Duration {
+        let wholes = self.reaching(site).1.into_iter().map(|whole| &self.witnesses[whole]);
+        wholes.filter(|whole| !self.launches[whole.launch].is_sped_up).map(|whole| whole.time).sum()
     }
 
     /// How long `cargo test` would run for.

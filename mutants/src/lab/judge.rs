@@ -9,13 +9,14 @@ use playproof_reports::mutant::Verdict;
 
 use super::Judgement;
 use super::baseline::Baseline;
+use super::pace::Pace;
 use super::trial::{Desk, Purpose, Trial, Tried};
 use crate::mutant::Mutant;
 use crate::switch::{Site, Switch};
 
 /// The share of a program's time that may go on its tests one by one, before it is run whole.
 /// A survivor must be run whole anyway.
-const SINGLES_SHARE: f64 = 0.5;
+const SINGLES_SHARE: f64 = 0.25;
 
 /// How each witness has fared against the mutants of each file.
 #[derive(Default)]
@@ -31,6 +32,7 @@ pub struct Case<'a> {
     pub desk: &'a Desk,
     pub baseline: &'a Baseline,
     pub record: &'a Record,
+    pub pace: &'a Pace,
     pub index: usize,
     pub mutant: &'a Mutant,
     pub site: Site,
@@ -172,11 +174,13 @@ impl Case<'_> {
     fn try_with(&self, witness: usize, purpose: Purpose<'_>) -> Result<Tried> {
         let witness = &self.baseline.witnesses[witness];
         let switch = Switch::On { site: self.site, mutant: self.index, unmutated: witness.steps };
-        self.desk.run(Trial {
-            launch: &self.baseline.launches[witness.launch],
-            test: witness.test.as_deref(),
-            switch,
-            purpose,
-        })
+        let launch = &self.baseline.launches[witness.launch];
+        let tried =
+            self.desk.run(Trial { launch, test: witness.test.as_deref(), switch, purpose })?;
+        // No optimisation shortens a wait for the clock.
+        if !launch.is_sped_up && self.desk.limits.time.is_none_or(|limit| tried.time < limit) {
+            self.pace.charge(tried.time);
+        }
+        Ok(tried)
     }
 }

@@ -11,37 +11,38 @@ use super::rebuild::Lane;
 use super::session::Session;
 use super::trial::Desk;
 use super::{Judgement, Lab, baseline_failed};
+use crate::cargo::Optimised;
 use crate::cli::TestTool;
 use crate::scratch;
 use crate::shim::Launch;
 use crate::switch::{Log, Site};
 
-/// An optimised build is taken to cost this many unoptimised ones, and at least this long.
-const OPTIMISED_BUILD_FACTOR: u32 = 3;
-const OPTIMISED_BUILD_TIME_MIN: Duration = Duration::from_secs(2);
-
-/// Unoptimised woven code is taken to be at most this much slower than the real thing.
-const WEAVING_OVERHEAD: f64 = 1.5;
+/// Optimising the rest is taken to cost this many builds, and at least this long.
+const OPTIMISED_BUILD_FACTOR: u32 = 2;
+const OPTIMISED_BUILD_TIME_MIN: Duration = Duration::from_secs(1);
 
 /// A woven build whose tests pass.
 pub struct Ready {
     pub baseline: Baseline,
     pub sites: Vec<Option<Site>>,
     pub desks: Vec<Desk>,
-    /// What an optimised build would cost. `None` if this is one.
+    /// What optimising the rest would cost. `None` if there is no rest.
     pub optimised_price: Option<Duration>,
 }
 
 impl Session<'_, '_> {
-    /// Given the time that the tests took unoptimised, builds them optimised.
     /// `None` if they pass only on the real source.
-    pub fn prepare(&mut self, unoptimised_time: Option<Duration>) -> Result<Option<Ready>> {
+    pub fn prepare(&mut self, optimised: Optimised) -> Result<Option<Ready>> {
         let Lab { scratch, toolchain, bench, progress, .. } = self.lab;
-        let optimises = unoptimised_time.is_some();
+
         let mut is_real_sound = false;
         loop {
-            progress.say(if optimises { "Building, optimised" } else { "Building" });
-            let woven = self.weaver.weave(optimises);
+            progress.say(if optimised == Optimised::Everything {
+                "Building, optimised"
+            } else {
+                "Building"
+            });
+            let woven = self.weaver.weave();
             if toolchain.stray_log().exists() {
                 // Macros and build scripts must run again, to log what they reach of this weave.
                 scratch::remove(&bench.tree)
@@ -49,7 +50,7 @@ impl Session<'_, '_> {
             }
             scratch.copy_into(&bench.tree, woven.files())?;
             let records = scratch.fresh_folder("launches")?;
-            let (build, launches) = toolchain.capture(bench, self.packages, optimises, &records)?;
+            let (build, launches) = toolchain.capture(bench, self.packages, optimised, &records)?;
             if !build.has_succeeded {
                 progress.trace(|| build.account());
             }
@@ -67,11 +68,13 @@ impl Session<'_, '_> {
                     for index in woven.not_built(&bench.tree, &build.diagnostics) {
                         self.settle(index, Judgement::woven(Verdict::NotBuilt));
                     }
-                    self.set_clocks(&mut desks, baseline.time(), unoptimised_time);
+                    let limits = self.lab.project.mutant_limits(baseline.time());
+                    desks.iter_mut().for_each(|desk| desk.limits = limits);
                     let price = (build.own_time * OPTIMISED_BUILD_FACTOR)
                         .max(OPTIMISED_BUILD_TIME_MIN)
                         + baseline.time() / 2;
-                    let optimised_price = (!build.is_optimised && !optimises).then_some(price);
+                    let optimised_price =
+                        (!build.is_optimised && optimised < Optimised::Everything).then_some(price);
                     return Ok(Some(Ready {
                         baseline,
                         sites: woven.sites,
@@ -116,19 +119,6 @@ impl Session<'_, '_> {
         self.findings.add_checks(&results, &baseline.tests)?;
         self.findings.has_tests |= baseline.has_tests;
         Ok((baseline, desks))
-    }
-
-    /// The clock is the one that cargo-mutants would set, for unoptimised code. Optimised code does
-    /// as much work in less time, so a test that is busy, and not waiting, is stopped sooner.
-    fn set_clocks(&self, desks: &mut [Desk], time: Duration, unoptimised_time: Option<Duration>) {
-        let timeout = self.lab.project.timeout(unoptimised_time.unwrap_or(time).max(time));
-        let speed_up = unoptimised_time.map(|slow| slow.div_duration_f64(time) / WEAVING_OVERHEAD);
-        let busy_time = speed_up
-            .filter(|speed_up| (1.0..1e3).contains(speed_up))
-            .map(|speed_up| timeout.div_f64(speed_up));
-        for desk in desks {
-            (desk.limits.time, desk.limits.busy_time) = (Some(timeout), busy_time);
-        }
     }
 
     fn unweave_at(&mut self, sites: &[Option<Site>], suspects: &[Site]) -> bool {

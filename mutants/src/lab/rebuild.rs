@@ -55,7 +55,7 @@ impl<'a> Lane<'a> {
         let limits = project.baseline_limits();
         let started = Instant::now();
         let tested = self.test(limits, results, None)?;
-        self.limits = Some(Limits { time: Some(project.timeout(started.elapsed())), ..limits });
+        self.limits = Some(Limits { busy_time: None, ..project.mutant_limits(started.elapsed()) });
         Ok(tested)
     }
 

@@ -14,9 +14,13 @@ use super::prepare::Ready;
 use super::rebuild::Lane;
 use super::trial::{Desk, Purpose, Trial};
 use super::{Findings, Judgement, Lab, pool};
+use crate::cargo::Optimised;
 use crate::scratch;
 use crate::switch::{Site, Switch};
 use crate::weave::{Placement, Weaver};
+
+/// Fewer mutants seldom pay for any optimising.
+const OPTIMISED_MUTANTS_MIN: usize = 40;
 
 /// How long a test that has killed is run again with no mutant on, to see whether it is flaky.
 const RECHECK_TIME: Duration = Duration::from_millis(20);
@@ -35,12 +39,24 @@ pub struct Session<'a, 'w> {
 
 impl Session<'_, '_> {
     pub fn run(mut self) -> Result<()> {
-        let mut unoptimised_time = None;
-        while let Some(ready) = self.prepare(unoptimised_time)? {
-            unoptimised_time = Some(ready.baseline.time());
+        let mut optimised = if self.lab.mutants.len() < OPTIMISED_MUTANTS_MIN {
+            Optimised::Nothing
+        } else {
+            Optimised::AllButUnitTests
+        };
+        while let Some(ready) = self.prepare(optimised)? {
+            let slow = ready
+                .baseline
+                .launches
+                .iter()
+                .filter(|launch| !launch.is_sped_up && launch.doctest_succeeded.is_none());
+            let slow: Vec<_> = slow.map(|launch| launch.program.clone()).collect();
             if self.judge_woven(ready)? {
                 break;
             }
+            // Cargo does not know what we tell rustc, but builds again what is missing.
+            slow.iter().for_each(|program| _ = std::fs::remove_file(program));
+            optimised = Optimised::Everything;
         }
         let left = self.unjudged();
         let judgements = self.rebuild(&left, "Rebuilding")?;
@@ -77,20 +93,20 @@ impl Session<'_, '_> {
             }
         }
         let whole_runs =
-            queue.iter().map(|(_, site)| baseline.time_reaching(*site)).sum::<Duration>();
+            queue.iter().map(|(_, site)| baseline.slow_time_reaching(*site)).sum::<Duration>();
         if queue.is_empty() || Pace::foresees_gain(whole_runs / desks.len() as u32, optimised_price)
         {
             self.findings.flaky.extend(baseline.flaky);
             return Ok(queue.is_empty());
         }
-        baseline.run_singly(&mut desks)?;
+        baseline.run_singly(&mut desks, &Vec::from_iter(queue.iter().map(|(_, site)| *site)))?;
         self.lab.progress.say("Judging");
         // In an order that says nothing of their cost, the first mutants foretell the rest.
         queue.sort_by_cached_key(|(index, _)| scratch::digest(&self.lab.mutants[*index].name));
         let record = Record::default();
         while !queue.is_empty() {
             baseline.flaky.extend(self.findings.flaky.iter().cloned());
-            let pace = Pace::new(queue.len(), optimised_price.take());
+            let pace = Pace::new(queue.len(), desks.len(), optimised_price.take());
             let rulings =
                 pool::map(&mut desks, &queue, |desk, &(index, site)| match pace.goes_on() {
                     true => self.rule_on(index, site, desk, &baseline, &record, &pace),
@@ -140,7 +156,7 @@ impl Session<'_, '_> {
                     .find(|&witness| judgement.failed.contains(&baseline.name(witness)));
                 Some(Ruling { judgement, killer })
             }
-            None => Case { desk, baseline, record, index, mutant, site }.judge()?,
+            None => Case { desk, baseline, record, pace, index, mutant, site }.judge()?,
         };
         let is_sure = |Judgement { verdict, is_woven, .. }: &Judgement| {
             !(*verdict == Verdict::Survived && *is_woven && lab.may_notice_moved_lines(index))
@@ -149,9 +165,7 @@ impl Session<'_, '_> {
             return Ok(None);
         };
         let (Judgement { verdict, failed, .. }, time) = (&ruling.judgement, started.elapsed());
-        if desk.limits.time.is_some_and(|limit| time >= limit) {
-            pace.excuse(time / lab.project.jobs as u32);
-        }
+
         lab.progress.trace(|| {
             format!("Judged in {:.3} s: {}: {verdict} {failed:?}", time.as_secs_f64(), mutant.name)
         });

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use cargo_metadata::camino::Utf8PathBuf;
 
-use super::copy::one_line;
+use super::copy::{STEP, one_line};
 use super::file::File;
 use super::splice::{Text, Wrap, splice};
 use super::usage::{Constant, Context, Definition, Form, Mention, Usage};
@@ -317,9 +317,10 @@ impl Constants {
         text.push(&format!("_ => {derived} }} }}"));
         let switches: BTreeSet<_> =
             changers.iter().filter_map(|&mutant| sites.of_mutant[mutant]).collect();
-        let picks: Vec<_> = switches.iter().map(|&site| sites.pick(site)).collect();
+        let picks: Vec<_> =
+            switches.iter().map(|site| format!("__playproof::pick({site})")).collect();
         text.push(&format!(
-            " {cfg} pub fn {prefix}get() -> {type_name} {{ match {} {{ ",
+            " {cfg} pub fn {prefix}get() -> {type_name} {{ {STEP} match {} {{ ",
             picks.join(" | ")
         ));
         for number in changers.iter().map(|&mutant| arm_number(mutant)) {

@@ -1,6 +1,6 @@
 //! Puts the mutants of one file behind switches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -183,8 +183,13 @@ impl File {
         mutants: &[Mutant],
         sites: &mut Sites,
     ) -> Vec<Wrap<Label>> {
+        let starts: BTreeSet<_> =
+            switches.arms.keys().map(|&host| self.outline.nodes[host].range.start).collect();
+        let has_switch = |range: &Range<usize>| starts.range(range.clone()).next().is_some();
         let repeats = self.outline.repeats.iter();
-        let loops = repeats.filter(|repeat| self.runs_at_runtime(&repeat.range));
+        let loops = repeats.filter(|repeat| {
+            self.runs_at_runtime(&repeat.range) && (!repeat.is_closure || has_switch(&repeat.range))
+        });
         let mut wraps: Vec<_> = loops.map(count_steps).collect();
         let mut inside: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for (&host, arms) in &switches.arms {
@@ -201,8 +206,7 @@ impl File {
                 continue;
             }
             let hosted: Vec<usize> = arms.iter().map(|(mutant, _)| *mutant).collect();
-            let site = sites.add(&hosted);
-            let pick = sites.pick(site);
+            let pick = format!("__playproof::pick({})", sites.add(&hosted));
             let mut marker = Text::new("");
             marked
                 .into_iter()

@@ -54,15 +54,9 @@ enum Label {
 struct Sites {
     of_mutant: Vec<Option<Site>>,
     count: Site,
-    is_optimised: bool,
 }
 
 impl Sites {
-    /// The expression whose value is the number of the mutant that is on at this site.
-    fn pick(&self, site: Site) -> String {
-        format!("__playproof::pick{}({site})", if self.is_optimised { "_inline" } else { "" })
-    }
-
     fn add(&mut self, mutants: &[usize]) -> Site {
         self.count += Site::from(!mutants.is_empty());
         mutants.iter().for_each(|&mutant| self.of_mutant[mutant] = Some(self.count));
@@ -143,8 +137,8 @@ impl<'a> Weaver<'a> {
         has_changed
     }
 
-    pub fn weave(&mut self, is_optimised: bool) -> Woven {
-        let mut sites = Sites { of_mutant: vec![None; self.mutants.len()], count: 0, is_optimised };
+    pub fn weave(&mut self) -> Woven {
+        let mut sites = Sites { of_mutant: vec![None; self.mutants.len()], count: 0 };
         let mut constant_wraps =
             self.constants.wraps(self.mutants, &mut self.placements, &mut sites);
         let mut switches: BTreeMap<&Utf8Path, Switches> = BTreeMap::new();

@@ -341,9 +341,15 @@ impl Visit<'_> for Search {
             Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => Some(&unary.expr),
             _ => None,
         };
-        self.early_return |= matches!(expression, Expr::Return(_));
+
         self.temporary |= place.is_some_and(|place| is_call(place));
+        let had_return = self.early_return || matches!(expression, Expr::Return(_));
+        self.early_return = had_return;
         visit::visit_expr(self, expression);
+        if matches!(expression, Expr::Closure(_) | Expr::Async(_)) {
+            // A `return` in there is its own.
+            self.early_return = had_return;
+        }
     }
 }
 
