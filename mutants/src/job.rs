@@ -34,7 +34,8 @@ pub fn run(job: &Job) -> Result<Exit> {
     let output = Output::new(options, &project, is_report);
     // An earlier run's files must not pass for this one's if it is killed.
     output.clear()?;
-    let mut report = Report::default();
+    let name = project.root.file_name().unwrap_or_default().to_owned();
+    let mut report = Report { project: name, ..Report::default() };
     let outcome = fill(&mut report, options, &project, is_report);
     report.error = outcome.as_ref().err().map(|error| format!("{error:#}"));
     let written = output.write(&report);
@@ -190,6 +191,8 @@ fn named_result(
 ) -> NamedResult {
     let failed_checks = judgement.failed.into_iter().collect();
     NamedResult {
+        file: mutant.source.name(),
+        line: mutant.source.line_and_column(mutant.range.start).0,
         id: mutant.name,
         game,
         description,

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
+use playproof_reports::TABLE_MARK;
 use playproof_reports::mutant::Verdict::{
     self, Accepted, Caught, Crashed, Hung, NotBuilt, Survived, Unviable,
 };
@@ -22,6 +23,20 @@ const LISTS: [(&str, &[Verdict]); 5] = [
     ("unviable.txt", &[Unviable]),
     ("not_built.txt", &[NotBuilt]),
 ];
+
+type Render = fn(&Report) -> String;
+
+/// What `report`, `audit` and `merge` write beside `report.json`.
+const FORMATS: [(&str, Render); 6] = [
+    ("index.html", Report::to_html),
+    ("report.md", Report::to_markdown),
+    ("summary.md", Report::to_summary),
+    ("junit.xml", Report::to_junit),
+    ("playproof.sarif", Report::to_sarif),
+    ("mutation-testing.json", Report::to_mutation_testing_json),
+];
+
+const TABLES: &str = "tables";
 
 pub struct Output {
     folder: Utf8PathBuf,
@@ -43,19 +58,21 @@ impl Output {
     }
 
     pub fn main_file(&self) -> Utf8PathBuf {
-        self.folder.join(if self.is_report { "report.md" } else { "missed.txt" })
+        self.folder.join(if self.is_report { "index.html" } else { "missed.txt" })
     }
 
     fn files(&self, report: &Report) -> Result<Vec<(String, String)>> {
         let mut files =
             vec![("report.json".to_owned(), serde_json::to_string_pretty(report)? + "\n")];
         if self.is_report {
-            files.push(("report.md".into(), report.to_markdown()));
-            files.extend(
-                report
-                    .survival_tables()
-                    .map(|(game, table)| (format!("tables/{}.md", file_name(game)), table)),
-            );
+            files.extend(FORMATS.map(|(name, render)| (name.to_owned(), render(report))));
+            // A part of a run must not pass for the whole.
+            if report.scope.is_none() && report.shard.is_none() && report.error.is_none() {
+                let tables = report.stable_tables().into_iter();
+                files.extend(
+                    tables.map(|(name, text)| (format!("{TABLES}/{}.md", file_name(name)), text)),
+                );
+            }
             return Ok(files);
         }
         for (name, verdicts) in LISTS {
@@ -70,12 +87,15 @@ impl Output {
         let folder = &self.folder;
         fs::create_dir_all(folder)
             .map_err(|error| usage(format!("cannot create the output folder {folder}: {error}")))?;
-        for path in self
-            .files(&Report::default())?
-            .iter()
-            .map(|(name, _)| folder.join(name))
-            .filter(|path| path.is_file())
-        {
+        // The table of a game that is gone would stay for ever. Other files there are the user's.
+        let tables = folder.join(TABLES).read_dir_utf8().into_iter().flatten().flatten();
+        let tables = tables.map(|entry| entry.into_path()).filter(|path| {
+            self.is_report
+                && fs::read_to_string(path)
+                    .is_ok_and(|text| text.starts_with(TABLE_MARK.trim_end()))
+        });
+        let always = self.files(&Report::default())?.into_iter().map(|(name, _)| folder.join(name));
+        for path in always.filter(|path| path.is_file()).chain(tables) {
             fs::remove_file(&path)
                 .map_err(|error| usage(format!("cannot replace {path}: {error}")))?;
         }

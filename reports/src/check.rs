@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::film::Film;
 use crate::level::LevelProof;
 use crate::matrix::Matrix;
 use crate::script::Script;
@@ -57,6 +58,9 @@ pub struct Evidence {
     /// The replay file that holds `script`, from the package's folder unless it is absolute.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<PathBuf>,
+    /// The failure, or else the level's solution, as the game draws it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub film: Option<Film>,
 }
 
 /// How much of a game a sweep saw.

@@ -92,6 +92,13 @@ pub struct MutantResult {
     pub reason: Option<String>,
 }
 
+impl MutantResult {
+    /// The name without its place, which stays the same when lines move.
+    pub fn description(&self) -> &str {
+        self.name.split_once(": ").map_or(&self.name, |(_, description)| description)
+    }
+}
+
 /// A place in a file with `\n` line ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
@@ -119,11 +126,17 @@ pub struct NamedResult {
     pub game: String,
     /// The bug, in words.
     pub description: String,
+    /// The file that it edits, from the workspace root, with forward slashes.
+    #[serde(default)]
+    pub file: String,
+    /// The line on which the edit begins.
+    #[serde(default)]
+    pub line: usize,
     /// The verdict that it declares.
     pub expected: Expectation,
     /// What became of it.
     pub verdict: Verdict,
-    /// Every test that failed on it.
+    /// Every test that failed on it. An audit stops at the first.
     pub failed_checks: Vec<String>,
 }
 

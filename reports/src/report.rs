@@ -16,9 +16,24 @@ pub const FORMAT: u32 = 1;
 pub struct Report {
     /// The version of the file.
     pub format: u32,
+    /// The name of the workspace's folder.
+    #[serde(default)]
+    pub project: String,
+    /// The way from the repository's root to the workspace's: empty, or ending in `/`.
+    #[serde(default)]
+    pub folder: String,
+    /// The options that another run needs to build and test as this one did.
+    #[serde(default)]
+    pub flags: Vec<String>,
     /// Why the run stopped before it was through. The lists are then incomplete.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// What was judged, if the run is an audit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
+    /// Which part this is, if the run is one of several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     /// What the user should know, though it fails nothing.
     pub notices: Vec<String>,
     /// The unmutated tests: the harness's checks and controls, and plain tests.
@@ -37,19 +52,62 @@ pub struct Report {
     pub sources: BTreeMap<String, String>,
 }
 
+/// What an audit chose to judge, and why.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    /// The revision that the change is counted from. `None` if everything is judged.
+    pub since: Option<String>,
+    /// Each change that matters, with the mutants that it brings in.
+    pub causes: Vec<Cause>,
+    /// How many mutants, named and generated, the project has.
+    pub listed: usize,
+    /// How many of them are in scope.
+    pub chosen: usize,
+    /// How many of their verdicts were remembered from an earlier run.
+    pub remembered: usize,
+}
+
+/// One reason why mutants are in an audit's scope.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cause {
+    /// The changed file, from the workspace root, with forward slashes.
+    pub file: String,
+    /// What changed in it.
+    pub change: String,
+    /// How many mutants that puts in scope. Two causes may share some.
+    pub mutants: usize,
+}
+
+/// One part of a run that is spread over several machines.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    /// Counted from 0.
+    pub index: usize,
+    /// How many parts there are.
+    pub count: usize,
+    /// Whether the mutants were dealt out in turn, and not in slices.
+    pub is_round_robin: bool,
+    /// The same in all parts of one run: a digest of its files, options and mutants.
+    pub run: String,
+}
+
 impl Default for Report {
     fn default() -> Self {
-        let (notices, checks, named_mutants, mutants, matrices, sources) = Default::default();
         Report {
             format: FORMAT,
+            project: String::new(),
+            folder: String::new(),
+            flags: Vec::new(),
             error: None,
-            notices,
-            checks,
-            named_mutants,
-            mutants,
-            matrices,
+            scope: None,
+            shard: None,
+            notices: Vec::new(),
+            checks: Vec::new(),
+            named_mutants: Vec::new(),
+            mutants: Vec::new(),
+            matrices: Vec::new(),
             has_check_matrix: false,
-            sources,
+            sources: BTreeMap::new(),
         }
     }
 }

@@ -1,24 +1,28 @@
 //! A report as tables, for a terminal and in Markdown.
 
+mod games;
 mod page;
+mod stable;
 
-use std::collections::BTreeMap;
-
-use crate::check::{CheckResult, Outcome};
-use crate::level::counted;
-use crate::mutant::{Expectation, MutantResult, NamedResult, Verdict};
-use crate::report::Report;
+use crate::check::Outcome;
+use crate::mutant::{MutantResult, Verdict};
+use crate::problem::{self, Kind};
+use crate::report::{Report, Scope};
 use page::Page;
+pub use stable::MARK;
 
 /// How many lines of each side of a survivor's edit are shown.
 const CHANGE_LINES_MAX: usize = 6;
+
+/// GitHub drops a step summary of more than 1 MiB, so a summary is bounded in each of these.
+const SUMMARY_ROWS_MAX: usize = 100;
+const SUMMARY_LETTERS_MAX: usize = 1500;
 
 impl Report {
     /// The whole report, for a terminal.
     pub fn to_text(&self) -> String {
         let mut page = Page::terminal();
-        self.add_games(&mut page);
-        self.add_mutants(&mut page);
+        self.add_details(&mut page);
         self.add_conclusion(&mut page);
         page.finish()
     }
@@ -31,78 +35,87 @@ impl Report {
         page.finish()
     }
 
+    /// What fails an audit and what to do about it, for a terminal.
+    pub fn problems_to_text(&self) -> String {
+        let mut page = Page::terminal();
+        self.add_failures(&mut page);
+        for problem in self.problems().filter(|problem| problem.kind == Kind::NamedMutant) {
+            page.heading(2, &problem.title);
+            let place = problem.place.map(|place| format!("{}:{}: ", place.file, place.start.line));
+            page.paragraph(&(place.unwrap_or_default() + &problem.detail));
+        }
+        self.add_mutants(&mut page);
+        if let Some(first) = self.with_verdict(Verdict::Survived).next() {
+            let (rerun, accept) = (self.rerun_command(first), self.accept_command(first));
+            page.verbatim(
+                "text",
+                &format!(
+                    "Add a test that notices each survivor, and try it with\n  {rerun}\n\
+                     If one changes nothing, say why with\n  {accept}"
+                ),
+            );
+        }
+        self.add_conclusion(&mut page);
+        page.finish()
+    }
+
     /// The whole report, as Markdown.
     pub fn to_markdown(&self) -> String {
         let mut page = Page::markdown();
         page.heading(1, "Playproof report");
         self.add_conclusion(&mut page);
         self.error.iter().for_each(|error| page.verbatim("text", error));
-        self.add_games(&mut page);
-        self.add_mutants(&mut page);
+        self.scope.iter().for_each(|scope| add_scope(&mut page, scope));
+        self.add_details(&mut page);
         page.finish()
     }
 
-    /// Each game's name, and its survival table as Markdown. It is the same in every run.
-    pub fn survival_tables(&self) -> impl Iterator<Item = (&str, String)> {
-        self.named_by_game().into_iter().map(|(game, named)| {
-            let mut page = Page::markdown();
-            add_survival_table(&mut page, 1, game, &named);
-            (game, page.finish())
-        })
-    }
-
-    fn named_by_game(&self) -> BTreeMap<&str, Vec<&NamedResult>> {
-        group(&self.named_mutants, |named| &named.game)
-    }
-
-    fn add_games(&self, page: &mut Page) {
-        let is_plain = |check: &&CheckResult| check.kind == "test";
-        let suites = group(self.checks.iter().filter(|check| !is_plain(check)), CheckResult::suite);
-        let mut named = self.named_by_game();
-        for (suite, checks) in suites {
-            let (controls, checks): (Vec<_>, Vec<_>) =
-                checks.into_iter().partition(|check| check.trips.is_some());
-            let short = |name: &str| {
-                name.strip_prefix(suite)
-                    .and_then(|name| name.strip_prefix("::"))
-                    .unwrap_or(name)
-                    .to_owned()
-            };
-            page.heading(2, &format!("{suite}: checks"));
-            let rows = checks.iter().map(|check| {
-                vec![
-                    short(&check.name),
-                    check.kind.clone(),
-                    outcome(check, "passed"),
-                    covered(check),
-                ]
-            });
-            page.table(&["check", "kind", "result", "covered"], rows);
-            if !controls.is_empty() {
-                page.heading(2, &format!("{suite}: negative controls"));
-                let rows = controls.iter().map(|control| {
-                    let name = short(&control.name).trim_start_matches("control::").to_owned();
-                    vec![
-                        name,
-                        short(control.trips.as_deref().unwrap_or_default()),
-                        outcome(control, "tripped"),
-                    ]
-                });
-                page.table(&["control", "must trip", "result"], rows);
+    /// What needs attention, as Markdown of a bounded size, for a step summary or a comment.
+    pub fn to_summary(&self) -> String {
+        let mut page = Page::markdown();
+        page.heading(2, "Playproof");
+        self.add_conclusion(&mut page);
+        self.scope.iter().for_each(|scope| add_scope(&mut page, scope));
+        let cut = |text: &str| String::from_iter(text.chars().take(SUMMARY_LETTERS_MAX));
+        let mut problems = self.problems();
+        let mut survivors = self.with_verdict(Verdict::Survived);
+        for problem in problems.by_ref().take(SUMMARY_ROWS_MAX) {
+            page.heading(3, &cut(&problem.title));
+            if problem.kind == Kind::Survivor {
+                survivors.next().iter().for_each(|it| page.verbatim("diff", &cut(&entry(it))));
             }
-            for matrix in
-                self.matrices.iter().filter(|matrix| matrix.name.split("::").next() == Some(suite))
-            {
-                page.verbatim("text", &matrix.to_string());
-            }
-            named.remove(suite).iter().for_each(|named| add_survival_table(page, 2, suite, named));
+            page.verbatim("text", &cut(&problem.detail));
         }
-        named.iter().for_each(|(game, named)| add_survival_table(page, 2, game, named));
+        match problems.count() {
+            0 => {}
+            more => page.paragraph(&format!("And {more} more, which index.html lists.")),
+        }
+        page.finish()
+    }
+
+    fn add_details(&self, page: &mut Page) {
+        for (name, game) in self.games() {
+            self.add_game(page, name, &game, games::Detail::Full);
+        }
+        self.add_failures(page);
+        self.add_check_matrix(page);
+        self.add_mutants(page);
+    }
+
+    fn add_failures(&self, page: &mut Page) {
         for check in self.checks.iter().filter(|check| check.outcome == Outcome::Failed) {
-            page.heading(2, &format!("Failed: {}", check.name));
-            if !check.message.is_empty() {
-                page.verbatim("text", &check.message);
-            }
+            page.heading(2, &problem::failure(check).title);
+            page.verbatim("text", &check.message);
+        }
+    }
+
+    fn add_check_matrix(&self, page: &mut Page) {
+        if self.has_check_matrix {
+            page.heading(2, "Checks against mutants");
+            let rows = self.catches().into_iter().map(|(check, catches)| {
+                vec![check.to_owned(), catches.all.to_string(), catches.alone.to_string()]
+            });
+            page.table(&["check", "catches", "alone"], rows);
         }
     }
 
@@ -116,7 +129,7 @@ impl Report {
             .into_iter()
             .filter(|verdict| *verdict == Verdict::Survived || has(verdict))
             .collect();
-        let mut files = Vec::from_iter(group(&self.mutants, |mutant| &mutant.file));
+        let mut files = Vec::from_iter(self.files());
         files.extend((files.len() > 1).then(|| ("all", self.mutants.iter().collect())));
         let rows = files.iter().map(|(file, mutants)| {
             let count = |verdict: &Verdict| {
@@ -149,69 +162,33 @@ impl Report {
     }
 
     fn add_conclusion(&self, page: &mut Page) {
-        self.notices.iter().for_each(|notice| page.paragraph(&format!("Note: {notice}")));
-        let survivors = self.with_verdict(Verdict::Survived).count();
-        let surprises = self.named_mutants.iter().filter(|named| !named.is_as_declared()).count();
-        let failed = self.checks.iter().filter(|check| check.outcome == Outcome::Failed).count();
-        let detected = self.mutants.iter().filter(|mutant| mutant.verdict.is_detected()).count();
-        let mut parts =
-            vec![format!("{} passed", counted((self.checks.len() - failed) as u64, "test"))];
-        parts.extend((failed > 0).then(|| format!("{failed} failed")));
-        let named = counted((self.named_mutants.len() - surprises) as u64, "named mutant");
-        parts.extend((!self.named_mutants.is_empty()).then(|| format!("{named} as declared")));
-        parts.extend((surprises > 0).then(|| format!("{surprises} not as declared")));
-        parts.push(format!(
-            "{detected} of {} detected, {survivors} survived",
-            counted(self.mutants.len() as u64, "generated mutant")
-        ));
-        page.paragraph(&match (&self.error, self.is_clean()) {
-            (Some(_), _) => "Stopped by an error: this run proves nothing.".to_owned(),
-            (None, true) => format!("Clean: {}.", parts.join(", ")),
-            (None, false) => format!("Needs attention: {}.", parts.join(", ")),
-        });
-    }
-}
-
-fn group<'a, T>(
-    items: impl IntoIterator<Item = &'a T>,
-    key: impl Fn(&'a T) -> &'a str,
-) -> BTreeMap<&'a str, Vec<&'a T>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    items.into_iter().for_each(|item| groups.entry(key(item)).or_default().push(item));
-    groups
-}
-
-fn outcome(check: &CheckResult, passed: &str) -> String {
-    if check.outcome == Outcome::Passed { passed } else { "FAILED" }.to_owned()
-}
-
-fn covered(check: &CheckResult) -> String {
-    match &check.evidence.level {
-        Some(proof) => proof.to_string(),
-        None if check.outcome == Outcome::Passed => {
-            check.message.lines().next().unwrap_or_default().to_owned()
+        for notice in self.notices.iter().take(SUMMARY_ROWS_MAX) {
+            page.paragraph(&format!("Note: {notice}"));
         }
-        None => String::new(),
+        if let Some(more @ 1..) = self.notices.len().checked_sub(SUMMARY_ROWS_MAX) {
+            page.paragraph(&format!("And {more} more notes, which index.html lists."));
+        }
+        page.paragraph(&self.conclusion());
     }
 }
 
-fn add_survival_table(page: &mut Page, level: usize, game: &str, named: &[&NamedResult]) {
-    page.heading(level, &format!("{game}: named mutants"));
-    let rows = named.iter().map(|named| {
-        let verdict = match (named.is_as_declared(), named.expected) {
-            (true, Expectation::Detected) => named.verdict.to_string(),
-            (true, Expectation::Survives) => format!("{}, as it should", named.verdict),
-            (false, Expectation::Detected) => format!("{}, BUT MUST BE DETECTED", named.verdict),
-            (false, Expectation::Survives) => format!("{}, BUT MUST SURVIVE", named.verdict),
-        };
-        vec![
-            named.id.clone(),
-            named.description.clone(),
-            verdict,
-            named.failed_checks.len().to_string(),
-        ]
-    });
-    page.table(&["mutant", "change", "verdict", "failed checks"], rows);
+impl Scope {
+    /// What is judged and why, for a terminal.
+    pub fn to_text(&self) -> String {
+        let mut page = Page::terminal();
+        add_scope(&mut page, self);
+        page.finish()
+    }
+}
+
+fn add_scope(page: &mut Page, scope: &Scope) {
+    page.paragraph(&scope.summary());
+    let shown = scope.causes.iter().take(SUMMARY_ROWS_MAX);
+    let rows = shown
+        .map(|cause| vec![cause.file.clone(), cause.change.clone(), cause.mutants.to_string()]);
+    let more = scope.causes.len().saturating_sub(SUMMARY_ROWS_MAX);
+    let more = (more > 0).then(|| vec![format!("and {more} more"), String::new(), String::new()]);
+    page.table(&["file", "change", "mutants"], rows.chain(more));
 }
 
 fn entry(mutant: &MutantResult) -> String {

@@ -29,9 +29,12 @@ impl Page {
         self.blocks.push(self.escape(text));
     }
 
-    /// Text whose lines and spaces matter.
+    /// Text whose lines and spaces matter. If there is none, it is left out.
     pub fn verbatim(&mut self, language: &str, text: &str) {
         let text = printable(text.trim_end());
+        if text.is_empty() {
+            return;
+        }
         let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
         let fence = "`".repeat(longest_run.max(2) + 1);
         self.blocks.push(if self.is_markdown {
