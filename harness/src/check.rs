@@ -3,6 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use playproof_reports::check::Evidence;
+use playproof_reports::script::Script;
+use serde_json::Value;
 
 use crate::game::Factory;
 use crate::options::Options;
@@ -79,10 +81,12 @@ pub(crate) struct Finding {
     /// One line on what was covered, or the whole failure without the command that reruns it.
     pub message: String,
     pub evidence: Evidence,
+    /// A shortest solution, if the check searched a level and the suite can draw it.
+    pub solution: Option<Script<Value>>,
 }
 
 impl Finding {
     pub fn new(status: Status, message: impl Into<String>) -> Self {
-        Finding { status, message: message.into(), evidence: Evidence::default() }
+        Finding { status, message: message.into(), evidence: Evidence::default(), solution: None }
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use playproof_reports::script::Start;
 
 use crate::check::{Finding, Shared, Status};
+use crate::draw;
 use crate::game::{self, Factory, Game, Input, View};
 use crate::options::Options;
 use crate::suite::Suite;
-use crate::watch;
 
 pub(crate) struct Control<I, V> {
     pub name: String,
@@ -54,7 +54,7 @@ impl<I: Input, V: View> Control<I, V> {
         // Default options: a control reads and saves no replays, and a nightly seed cannot flake it.
         let real = Shared::new(suite, Options::default(), vec![trips.clone()]);
         let wrong = Shared { factory: Arc::clone(factory), control: Some(name.clone()), ..real };
-        let found = watch::check(&Arc::new(wrong), check);
+        let found = draw::check(&Arc::new(wrong), check);
         let said = &found.message;
         let (status, message) = match found.status {
             Status::Broke => (Status::Held, said.lines().next().unwrap_or_default().to_owned()),

@@ -34,6 +34,7 @@
 mod check;
 mod control;
 mod dice;
+mod draw;
 mod game;
 mod guard;
 pub mod matrix;

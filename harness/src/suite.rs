@@ -6,6 +6,7 @@ use playproof_reports::script::Start;
 
 use crate::check::Check;
 use crate::control::Control;
+use crate::draw::Draw;
 use crate::game::{self, Factory, Game, Input, View};
 use crate::rule::Rule;
 use crate::sweep;
@@ -18,6 +19,7 @@ pub struct Suite<I, V> {
     pub(crate) name: String,
     pub(crate) factory: Arc<Factory<I, V>>,
     pub(crate) step_seconds_max: f64,
+    pub(crate) draw: Option<Draw<V>>,
     pub(crate) rules: Vec<Rule<V>>,
     pub(crate) sweep: sweep::Settings<I, V>,
     pub(crate) checks: Vec<(String, Box<dyn Check<I, V>>)>,
@@ -34,6 +36,7 @@ impl<I: Input, V: View> Suite<I, V> {
             name: name.to_owned(),
             factory: Arc::new(game::factory(build)),
             step_seconds_max: 10.0,
+            draw: None,
             rules: Vec::new(),
             sweep: sweep::Settings::default(),
             checks: Vec::new(),

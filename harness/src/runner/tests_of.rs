@@ -8,11 +8,11 @@ use playproof_reports::check::{CheckResult, Outcome};
 
 use super::stepper;
 use crate::check::{Finding, Shared, Status};
+use crate::draw;
 use crate::game::{Input, View};
 use crate::guard::guarded;
 use crate::options::Options;
 use crate::suite::Suite;
-use crate::watch;
 
 /// A check or control, ready to run and rid of its game's types.
 pub(super) struct Test {
@@ -25,7 +25,7 @@ pub(super) struct Test {
 impl Test {
     pub fn run(self) -> CheckResult {
         let Test { name, kind, trips, find } = self;
-        let Finding { status, message, evidence } = guarded(find).unwrap_or_else(|panic| {
+        let Finding { status, message, evidence, .. } = guarded(find).unwrap_or_else(|panic| {
             Finding::new(Status::Undecided, format!("{name} panicked: {panic}"))
         });
         let outcome = if status == Status::Held { Outcome::Passed } else { Outcome::Failed };
@@ -56,7 +56,7 @@ impl<I: Input, V: View> AnySuite for Arc<Suite<I, V>> {
         let shared = Arc::new(Shared::new(self, options.clone(), selected));
         let checks = self.checks.iter().enumerate().map(|(index, (name, check))| {
             let shared = Arc::clone(&shared);
-            let find = Box::new(move || watch::check(&shared, index));
+            let find = Box::new(move || draw::check(&shared, index));
             Test { name: self.test_name(name), kind: check.kind(), trips: None, find }
         });
         let controls = self.controls.iter().enumerate().map(|(index, control)| {

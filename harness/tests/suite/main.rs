@@ -2,6 +2,7 @@
 
 mod checks;
 mod controls;
+mod drawing;
 mod exploring;
 mod hangs;
 mod playing;

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod levels;
+mod picture;
 mod scenarios;
 mod tile_edges;
 
@@ -27,6 +28,7 @@ fn main() -> std::process::ExitCode {
 /// The level proofs cover every step. This mixes in undo and restart, which they leave out.
 fn sweep() -> Suite<Input, Seen> {
     Suite::new("switches", under(Shipped))
+        .draw(picture::of)
         .inputs(INPUTS)
         .turn_based()
         .sweep_levels(6)

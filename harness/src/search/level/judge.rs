@@ -74,6 +74,7 @@ pub(super) struct Judge<'a, I, V, S, R: Rules> {
     pub state_in: fn(&R::State) -> &S,
     plan: &'a Plan<S>,
     failures: Vec<Failure<I>>,
+    solution: Option<Script<I>>,
 }
 
 impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Judge<'a, I, V, S, R> {
@@ -82,7 +83,7 @@ impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Judge<'a, I, V, S, R>
         subject: &'a Subject<'a, I, V>,
         state_in: fn(&R::State) -> &S,
     ) -> Self {
-        Judge { level, subject, state_in, plan: &level.plan, failures: Vec::new() }
+        Judge { level, subject, state_in, plan: &level.plan, failures: Vec::new(), solution: None }
     }
 
     fn judge(mut self, rules: &R, start: R::State) -> Finding {
@@ -107,6 +108,7 @@ impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Judge<'a, I, V, S, R>
             found.evidence.script = found.evidence.script.or(told.evidence.script);
         }
         found.evidence.level = proof;
+        found.solution = self.solution.and_then(|solution| solution.to_json().ok());
         found
     }
 
@@ -222,6 +224,7 @@ impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Judge<'a, I, V, S, R>
             }
             return;
         };
+        self.solution = self.subject.suite.is_drawing().then(|| self.script(shortest.clone()));
         let takes = moves(shortest.len());
         let headline = match plan.par {
             _ if plan.is_unsolvable => {
