@@ -41,9 +41,28 @@ impl<I: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Input for 
 pub trait View: Serialize + 'static {}
 impl<V: Serialize + 'static> View for V {}
 
-/// A game whose type can be asked for again, to clone it.
-pub(crate) trait Erased: Game + Any {}
-impl<G: Game + Any> Erased for G {}
+/// A game behind a pointer. Its type can be asked for again, to clone it.
+pub(crate) trait Erased: Game + Any {
+    /// A step and the view after it, in one dynamic call.
+    fn play(&mut self, step: &Step<Self::Input>) -> Self::View {
+        step_and_view(self, step)
+    }
+
+    /// Many steps, with the view after each added to `views`, in one dynamic call.
+    fn play_all(&mut self, steps: &[Step<Self::Input>], views: &mut Vec<Self::View>) {
+        views.extend(steps.iter().map(|step| self.play(step)));
+    }
+}
+
+/// Every step of every script goes through here.
+#[inline(always)]
+pub(crate) fn step_and_view<G: Game + ?Sized>(game: &mut G, step: &Step<G::Input>) -> G::View {
+    match step {
+        Step::Input(input) => game.input(input),
+        Step::Frame(seconds) => game.tick(*seconds),
+    }
+    game.view()
+}
 
 /// A game of any type. Erasing the type lets a control swap in other rules under the same checks.
 pub(crate) type AnyGame<I, V> = Box<dyn Erased<Input = I, View = V>>;
@@ -57,12 +76,8 @@ pub(crate) fn factory<G: Game + 'static>(
     Box::new(move |start| Box::new(Watched::build(|| build(start))))
 }
 
-/// Plays one step and returns the view after it. Every script goes through here.
+/// Plays one step and returns the view after it.
 #[inline(always)]
 pub(crate) fn play_step<I: Input, V: View>(game: &mut AnyGame<I, V>, step: &Step<I>) -> V {
-    match step {
-        Step::Input(input) => game.input(input),
-        Step::Frame(seconds) => game.tick(*seconds),
-    }
-    game.view()
+    game.play(step)
 }

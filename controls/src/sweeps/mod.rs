@@ -1,1 +1,11 @@
-//! Bugs that sweeps find.
+//! Bugs that sweeps find, and one that only a search can. `tests/sweeps.rs` has the checks.
+
+pub mod dungeon;
+pub mod inventory;
+pub mod level;
+pub mod pause;
+pub mod saving;
+pub mod soft_lock;
+pub mod ties;
+
+pub use crate::frames::Twin;

@@ -19,7 +19,7 @@ use crate::game::{Input, View};
 use crate::options::Options;
 use crate::suite::Suite;
 use crate::watch::lock;
-use crate::{mutation, replays};
+use crate::{mutation, replays, sweep};
 use command::Command;
 use tests_of::{AnySuite, Test};
 
@@ -150,6 +150,10 @@ struct Reporter {
 
 impl Reporter {
     fn report(&self, mut result: CheckResult) -> Result<(), Failed> {
+        // The rule that stopped the sweep is still to come, and is the one to name.
+        if mutation::fails_fast() && result.message == sweep::STOPPED_BY_ANOTHER {
+            return Err(Failed::from(result.message));
+        }
         if result.outcome == Outcome::Failed {
             self.add_commands(&mut result);
         }
@@ -205,7 +209,7 @@ impl Reporter {
         let mut text = String::new();
         for suite in covered.chunk_by(|one, other| one.suite() == other.suite()) {
             // Checks that play twins sweep apart from the rules, and may count a little otherwise.
-            let is_rule = |result: &&CheckResult| crate::sweep::RULE_KINDS.contains(&&*result.kind);
+            let is_rule = |result: &&CheckResult| sweep::RULE_KINDS.contains(&&*result.kind);
             let first = suite.iter().find(is_rule).unwrap_or(&suite[0]);
             let coverage = first.evidence.coverage.unwrap_or_default();
             text += &format!("{}: {coverage}\n", first.suite());

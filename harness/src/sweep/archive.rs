@@ -1,7 +1,7 @@
 //! The states that a sweep has seen, and the shortest known way to each.
 //!
-//! This is the archive of Go-Explore (Ecoffet and others, 2019), with the plainest choice of where
-//! to go next: the state that the fewest runs have been in.
+//! This is the archive of Go-Explore (Ecoffet and others, 2019), with a plain choice of where to go
+//! next: the state that the fewest runs have been in, preferring those that have led nowhere yet.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,6 +16,10 @@ const STATES_MAX: usize = 1 << 20;
 
 /// The most states that keep a clone of the game. The others are reached by replay.
 const SNAPSHOTS_MAX: usize = 1 << 14;
+
+/// How much more a visit counts against a state that has already led to a new one. The edge of
+/// what is known needs many tries where one wrong step undoes everything.
+const INNER_VISIT_WEIGHT: usize = 4;
 
 /// A moment of an earlier run.
 #[derive(Clone, Copy)]
@@ -44,6 +48,8 @@ impl<I> Leg<I> {
 /// The first time that a run was in a state.
 pub(super) struct Visit<I, V> {
     pub hint: u64,
+    /// The state before it.
+    pub came_from: Option<u64>,
     pub depth: usize,
     pub snapshot: Option<Snapshot<I, V>>,
 }
@@ -53,13 +59,20 @@ pub(super) struct State<I, V> {
     pub snapshot: Option<Snapshot<I, V>>,
     /// The runs that have been here, or set out from here.
     visits: usize,
+    is_inner: bool,
+}
+
+impl<I, V> State<I, V> {
+    fn wear(&self) -> usize {
+        self.visits * if self.is_inner { INNER_VISIT_WEIGHT } else { 1 }
+    }
 }
 
 pub(super) struct Archive<I, V> {
     legs: Vec<Leg<I>>,
     states: Vec<State<I, V>>,
     by_hint: FxHashMap<u64, usize>,
-    /// The least visited first, and of those the newest. A count in here may be stale.
+    /// The least worn first, and of those the newest. The wear in here may be stale.
     queue: BinaryHeap<(Reverse<usize>, usize)>,
 }
 
@@ -96,14 +109,14 @@ impl<I: Clone, V> Archive<I, V> {
     /// The state to carry on from next, among those at most `depth_max` steps deep.
     pub fn choose(&mut self, depth_max: usize) -> Option<usize> {
         loop {
-            let (Reverse(visits), index) = self.queue.pop()?;
+            let (Reverse(wear), index) = self.queue.pop()?;
             let state = &mut self.states[index];
             if state.place.depth > depth_max {
                 continue;
             }
-            let is_current = visits == state.visits;
+            let is_current = wear == state.wear();
             state.visits += usize::from(is_current);
-            self.queue.push((Reverse(state.visits), index));
+            self.queue.push((Reverse(state.wear()), index));
             if is_current {
                 return Some(index);
             }
@@ -113,7 +126,7 @@ impl<I: Clone, V> Archive<I, V> {
     /// Takes in what a run saw. Runs must come in order, for any number of threads to agree.
     pub fn add(&mut self, mut leg: Leg<I>, visits: Vec<Visit<I, V>>) {
         let mut needed_depth = None;
-        for Visit { hint, depth, snapshot } in visits {
+        for Visit { hint, came_from, depth, snapshot } in visits {
             let place = Place { leg: self.legs.len(), depth };
             let index = self.by_hint.get(&hint).copied().unwrap_or(self.states.len());
             let snapshot = snapshot.filter(|_| index < SNAPSHOTS_MAX);
@@ -126,8 +139,11 @@ impl<I: Clone, V> Archive<I, V> {
             } else if self.is_full() {
                 continue;
             } else {
+                if let Some(&before) = came_from.and_then(|hint| self.by_hint.get(&hint)) {
+                    self.states[before].is_inner = true;
+                }
                 self.by_hint.insert(hint, index);
-                self.states.push(State { place, snapshot, visits: 1 });
+                self.states.push(State { place, snapshot, visits: 1, is_inner: false });
                 self.queue.push((Reverse(1), index));
             }
             needed_depth = Some(depth);

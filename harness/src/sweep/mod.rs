@@ -3,6 +3,7 @@
 mod archive;
 mod explore;
 mod failure;
+mod habits;
 mod inputs;
 mod judge;
 mod player;
@@ -20,20 +21,27 @@ use playproof_reports::check::Coverage;
 use crate::check::{Check, Finding, Shared, Status, Subject};
 use crate::game::{Factory, Input, View};
 use crate::options::Options;
-use crate::rule::{Claim, Rule};
+use crate::rule::{Claim, Condition, Rule, Transition};
 use crate::suite::Suite;
 pub(crate) use judge::{Cause, judge, judge_to_the_end};
 use saved::Replayed;
 use schedule::Swept;
 pub(crate) use settings::Settings;
 
+/// What a rule says when one failure is all that is wanted, and another rule's ended the sweep.
+pub(crate) const STOPPED_BY_ANOTHER: &str = "another rule failed first";
+
+const ALWAYS: &str = "always";
+const EACH_STEP: &str = "each step";
+const SOMETIMES: &str = "sometimes";
+
 /// The kinds of check that share one sweep.
-pub(crate) const RULE_KINDS: [&str; 3] = ["always", "each step", "sometimes"];
+pub(crate) const RULE_KINDS: [&str; 3] = [ALWAYS, EACH_STEP, SOMETIMES];
 
 impl<I: Input, V: View> Suite<I, V> {
     /// A rule that must hold in every view of every run.
     pub fn always(self, name: &str, holds: impl Fn(&V) -> bool + Send + Sync + 'static) -> Self {
-        self.with_rule(name, Claim::Always(Box::new(holds)))
+        self.with_rule(name, ALWAYS, Claim::Always(Condition::new(holds)))
     }
 
     /// A rule that must hold between the views before and after every step.
@@ -42,22 +50,16 @@ impl<I: Input, V: View> Suite<I, V> {
         name: &str,
         holds: impl Fn(&V, &V) -> bool + Send + Sync + 'static,
     ) -> Self {
-        self.with_rule(name, Claim::EachStep(Box::new(holds)))
+        self.with_rule(name, EACH_STEP, Claim::EachStep(Transition::new(holds)))
     }
 
     /// A situation that the sweep must get to at least once. It shows that the other rules were
     /// tested where it matters.
     pub fn sometimes(self, name: &str, holds: impl Fn(&V) -> bool + Send + Sync + 'static) -> Self {
-        self.with_rule(name, Claim::Sometimes(Box::new(holds)))
+        self.with_rule(name, SOMETIMES, Claim::Sometimes(Condition::new(holds)))
     }
 
-    fn with_rule(mut self, name: &str, claim: Claim<V>) -> Self {
-        let [always, each_step, sometimes] = RULE_KINDS;
-        let kind = match claim {
-            Claim::Always(_) => always,
-            Claim::EachStep(_) => each_step,
-            Claim::Sometimes(_) => sometimes,
-        };
+    fn with_rule(mut self, name: &str, kind: &'static str, claim: Claim<V>) -> Self {
         let check = RuleCheck { kind, index: self.rules.len() };
         self.rules.push(Rule { name: name.to_owned(), claim });
         self.with_check(name, check)
@@ -146,28 +148,26 @@ impl<I: Input, V: View> Sweep<I, V> {
         let coverage =
             Coverage { came_up: sometimes.map(|rule| swept.hits[rule]), ..swept.coverage };
         let undecided = |why: &str| Finding::new(Status::Undecided, why);
-        let mut found = match (coverage.came_up, &swept.crash, swept.stopped_by) {
-            (Some(hits @ 1..), crash, _) if crash.is_none() || self.suite.has_invariant() => {
+        let mut found = match (coverage.came_up, &swept.crash) {
+            (Some(hits @ 1..), crash) if crash.is_none() || self.suite.has_invariant() => {
                 Finding::new(Status::Held, format!("came up in {hits} of {} runs", coverage.runs))
             }
-            (_, Some(crash), _) => {
+            (_, Some(crash)) => {
                 return self
                     .crash
                     .get_or_init(|| failure::report(self, check, None, crash))
                     .clone();
             }
-            (_, _, Some(other)) => {
-                return undecided(&format!("{} failed first", self.suite.rules[other].name));
-            }
+            _ if swept.is_stopped => return undecided(STOPPED_BY_ANOTHER),
             _ if coverage.steps == 0 => {
                 return undecided("the sweep had no input or frame to play");
             }
             _ if !swept.has_input && !self.suite.sweep.sources.is_empty() => {
                 return undecided("the sweep played only frames: no input was ever chosen");
             }
-            (Some(_), ..) => Finding::new(Status::Broke, self.never_came_up(check, coverage)),
-            (None, ..) if swept.has_input => Finding::new(Status::Held, coverage.to_string()),
-            (None, ..) => Finding::new(Status::Held, format!("{coverage}, no inputs")),
+            (Some(_), _) => Finding::new(Status::Broke, self.never_came_up(check, coverage)),
+            (None, _) if swept.has_input => Finding::new(Status::Held, coverage.to_string()),
+            (None, _) => Finding::new(Status::Held, format!("{coverage}, no inputs")),
         };
         found.evidence.coverage = swept.is_whole.then_some(coverage);
         found

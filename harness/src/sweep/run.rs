@@ -1,6 +1,8 @@
 //! Generates and plays one run.
 
-use playproof_reports::script::{Start, Step};
+use std::mem::needs_drop;
+
+use playproof_reports::script::Start;
 use rustc_hash::FxHashSet;
 
 use super::Sweep;
@@ -9,14 +11,17 @@ use super::judge::Cause;
 use super::player::Player;
 use crate::dice::Dice;
 use crate::game::{AnyGame, Input, View, play_step};
-use crate::guard::guarded;
+use crate::guard::{guarded, raise};
 use crate::rule::Rule;
 use crate::shape::fingerprint;
 use crate::{mutation, watch};
 
-/// Without a hint, states are counted from one view in this many: hashing a view costs more than
-/// most steps do.
-const STEPS_PER_SAMPLE: usize = 64;
+/// The most steps that are played before the rules see them. Without a hint, states are counted
+/// from one view in this many: hashing a view costs more than most steps do.
+const STRETCH_STEPS: usize = 64;
+
+/// Larger views would not stay in the cache while they wait for the rules.
+const WAITING_VIEW_BYTES_MAX: usize = 512;
 
 /// What a run is to do.
 #[derive(Clone, Copy)]
@@ -44,6 +49,15 @@ pub(super) struct Played<I, V> {
     pub visits: Vec<Visit<I, V>>,
     /// The fingerprints of a few views.
     pub samples: Vec<u64>,
+}
+
+impl<I, V> Played<I, V> {
+    fn settle(&mut self, index: usize, rule: &Rule<V>, depth: usize) {
+        match rule.is_invariant() {
+            true => self.broken.push((index, depth, Cause::Broke)),
+            false => self.met.push(index),
+        }
+    }
 }
 
 /// Plays a run against the `open` rules. What it plays never depends on them, but for stopping
@@ -118,25 +132,36 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
 
     fn play(&mut self) {
         let (sweep, settings) = (self.sweep, &self.sweep.suite.sweep);
+        self.played.crash = self.plan.hangs_at.map(|depth| (depth, Cause::Hang));
+        let Some((game, now)) = self.begin() else { return };
+        if self.plan.from.is_none() && self.test_rules(None, &now) {
+            return;
+        }
+        let player = Player::new(settings, sweep.seed, self.plan.run, self.dice.clone());
+        // A view that owns something might share it with the game, and change while it waited. And
+        // a mutant that breaks a rule must not be given the chance to hang before that is seen.
+        let can_wait = !needs_drop::<V>() && size_of::<V>() <= WAITING_VIEW_BYTES_MAX;
+        let is_plain =
+            settings.hint.is_none() && self.plan.hangs_at.is_none() && !mutation::is_on();
+        match can_wait && is_plain && player.is_blind() {
+            true => self.play_in_stretches(game, now, player),
+            false => self.play_step_by_step(game, now, player),
+        }
+    }
+
+    fn play_step_by_step(&mut self, mut game: AnyGame<I, V>, mut now: V, mut player: Player<I, V>) {
+        let hint = self.sweep.suite.sweep.hint.as_ref();
+        let is_sampled = hint.is_none() && !mutation::is_on();
+        let mut last_hint = hint.map(|hint| hint(&now));
+        if let Some(fresh) = last_hint.filter(|_| self.depth == 0) {
+            self.visit(fresh, None, &game);
+        }
         let hangs_at = self.plan.hangs_at.unwrap_or(usize::MAX);
-        if self.plan.hangs_at.is_some() {
-            self.played.crash = Some((hangs_at, Cause::Hang));
-        }
-        let Some((mut game, mut now)) = self.begin(hangs_at) else { return };
-        let mut player = Player::new(settings, sweep.seed, self.plan.run, self.dice.clone());
-        let (hint, is_sampled) = (settings.hint.as_ref(), !mutation::is_on());
-        let mut last_hint = None;
-        if self.plan.from.is_none() {
-            if self.test_rules(None, &now) {
-                return;
-            }
-            last_hint = hint.map(|hint| self.visit(hint(&now), &game));
-        }
         let depth_max = self.depth + self.plan.steps_max;
         while self.depth < depth_max {
             let Some(step) = player.next(&now) else { break };
             self.depth += 1;
-            let step: &Step<I> = self.played.leg.steps.push_mut(step);
+            let step = self.played.leg.steps.push_mut(step);
             if self.depth == hangs_at {
                 return;
             }
@@ -148,21 +173,57 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
             if let Some(hint) = hint {
                 let hint = hint(&now);
                 if last_hint != Some(hint) {
-                    last_hint = Some(self.visit(hint, &game));
+                    self.visit(hint, last_hint.replace(hint), &game);
                 }
-            } else if is_sampled && (self.depth + self.plan.run).is_multiple_of(STEPS_PER_SAMPLE) {
+            } else if is_sampled && self.depth % STRETCH_STEPS == self.sampled_step() {
                 self.played.samples.extend(fingerprint(&now));
             }
         }
-        if is_sampled && hint.is_none() {
+        if is_sampled {
             self.played.samples.extend(fingerprint(&now));
         }
     }
 
+    /// Gives what [`Self::play_step_by_step`] gives, several times faster on a cheap game: choosing,
+    /// playing and each rule become tight loops, with no dynamic call inside.
+    fn play_in_stretches(&mut self, mut game: AnyGame<I, V>, now: V, mut player: Player<I, V>) {
+        let mut views = Vec::with_capacity(STRETCH_STEPS + 1);
+        views.push(now);
+        loop {
+            let (begun, steps) = (self.depth, &mut self.played.leg.steps);
+            let count = STRETCH_STEPS.min(self.plan.steps_max - begun);
+            let ended = guarded(|| player.extend(steps, count, &views[0]));
+            let ended = guarded(|| game.play_all(&steps[begun..], &mut views)).and(ended);
+            let (played, chosen) = (views.len() - 1, steps.len() - begun);
+            if self.test_rules_among(&views) {
+                return;
+            }
+            let sampled = match self.sampled_step() {
+                0 => STRETCH_STEPS,
+                step => step,
+            };
+            self.played.samples.extend(views.get(sampled).and_then(|view| fingerprint(view).ok()));
+            // A step in which the game panicked has no view.
+            self.depth = begun + chosen.min(played + 1);
+            self.played.leg.steps.truncate(self.depth);
+            ended.unwrap_or_else(|panic| raise(panic));
+            views.drain(..played);
+            if played < STRETCH_STEPS {
+                return self.played.samples.extend(fingerprint(&views[0]));
+            }
+        }
+    }
+
+    /// Which view of each stretch is counted. Runs differ, so that no period in a game hides.
+    #[inline(always)]
+    fn sampled_step(&self) -> usize {
+        self.plan.run % STRETCH_STEPS
+    }
+
     /// The game where the run begins, unless it hangs on the way there.
-    fn begin(&mut self, hangs_at: usize) -> Option<(AnyGame<I, V>, V)> {
+    fn begin(&mut self) -> Option<(AnyGame<I, V>, V)> {
         let leg = &self.played.leg;
-        if hangs_at <= leg.depth() {
+        if self.plan.hangs_at.is_some_and(|depth| depth <= leg.depth()) {
             return None;
         }
         let state = self.plan.from.map(|state| self.archive.state(state));
@@ -190,12 +251,23 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
             self.testing = Some(*index);
             if rule.is_settled_by(was, now) {
                 is_any_settled = true;
-                match rule.is_invariant() {
-                    true => self.played.broken.push((*index, self.depth, Cause::Broke)),
-                    false => self.played.met.push(*index),
-                }
+                self.played.settle(*index, rule, self.depth);
             }
             rules = rest;
+        }
+        self.testing = None;
+        is_any_settled && self.close_settled()
+    }
+
+    /// Like [`Self::test_rules`], for the steps between `views`.
+    fn test_rules_among(&mut self, views: &[V]) -> bool {
+        let (begun, mut is_any_settled) = (self.depth, false);
+        for &(index, rule) in &self.open {
+            (self.testing, self.depth) = (Some(index), begun);
+            if rule.is_settled_among(views, &mut self.depth) {
+                is_any_settled = true;
+                self.played.settle(index, rule, self.depth);
+            }
         }
         self.testing = None;
         is_any_settled && self.close_settled()
@@ -211,13 +283,12 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         (self.open.is_empty() && met.is_empty()) || (mutation::fails_fast() && !broken.is_empty())
     }
 
-    fn visit(&mut self, hint: u64, game: &AnyGame<I, V>) -> u64 {
+    fn visit(&mut self, hint: u64, came_from: Option<u64>, game: &AnyGame<I, V>) {
         if self.visited.insert(hint) {
             let cloner = self.sweep.suite.sweep.cloner;
             let cloner = cloner.filter(|_| self.archive.wants_snapshot(hint, self.depth));
             let snapshot = cloner.and_then(|snapshot| snapshot(game));
-            self.played.visits.push(Visit { hint, depth: self.depth, snapshot });
+            self.played.visits.push(Visit { hint, came_from, depth: self.depth, snapshot });
         }
-        hint
     }
 }

@@ -45,8 +45,8 @@ pub(super) struct Swept<I> {
     pub hits: Vec<usize>,
     /// The panic, hang or difference from a twin that ended the sweep.
     pub crash: Option<Failure<I>>,
-    /// The rule whose failure ended the sweep, when one failure is all that is wanted.
-    pub stopped_by: Option<usize>,
+    /// Whether a rule's failure ended the sweep, because one failure is all that is wanted.
+    pub is_stopped: bool,
     pub coverage: Coverage,
     pub has_input: bool,
     /// Whether it ran to its end.
@@ -83,7 +83,7 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
             broken: rules.iter().map(|_| None).collect(),
             hits: vec![0; rules.len()],
             crash: None,
-            stopped_by: None,
+            is_stopped: false,
             coverage: Coverage::default(),
             has_input: false,
             is_whole: false,
@@ -111,15 +111,16 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
 
     fn is_settled(&self) -> bool {
         let has_no_rule_left = self.open.is_empty() && !self.sweep.plays_twin();
-        has_no_rule_left || self.swept.crash.is_some() || self.swept.stopped_by.is_some()
+        has_no_rule_left || self.swept.crash.is_some() || self.swept.is_stopped
     }
 
     fn plan_batch(&mut self) -> Vec<Plan> {
         let (settings, done) = (&self.sweep.suite.sweep, self.swept.coverage);
-        // Batches grow with the sweep, so that an early failure wastes few runs.
         let size = match settings.hint {
             Some(_) => (done.runs / 128).max(EXPLORING_BATCH_RUNS_MIN),
-            None => done.runs.max(1),
+            // A game that hangs at once should cost one thread, and not them all.
+            None if done.runs == 0 => 1,
+            None => BATCH_RUNS_MAX,
         };
         let runs = self.hang.map_or(self.sweep.runs, |hang| hang.run + 1);
         let mut steps_left = self.sweep.runs.saturating_mul(settings.steps_max) - done.steps;
@@ -177,7 +178,7 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
         for (rule, depth, cause) in &played.broken {
             if swept.broken[*rule].is_none() {
                 swept.broken[*rule] = failure(*depth, cause);
-                swept.stopped_by = swept.stopped_by.or(mutation::fails_fast().then_some(*rule));
+                swept.is_stopped = mutation::fails_fast();
                 self.open.retain(|open| open != rule);
             }
         }

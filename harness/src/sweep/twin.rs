@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Sweep;
 use crate::check::{Check, Finding, Subject};
-use crate::game::{self, AnyGame, Factory, Game, Input, View};
+use crate::game::{self, AnyGame, Erased, Factory, Game, Input, View};
 use crate::guard::{Panic, raise};
 use crate::shape::{fingerprint, json};
 use crate::story::{Difference, differences};
@@ -167,6 +167,11 @@ where
         };
         raise(Panic { message: format!("{moment}, {difference}"), place: DIFFERS.to_owned() })
     }
+}
+
+impl<I: Input, V: View, W: View, C> Erased for Pair<I, V, W, C> where
+    C: Fn(&V, &mut AnyGame<I, W>) -> Option<String> + 'static
+{
 }
 
 /// The first field in which two views differ, in words that end with `sides`.

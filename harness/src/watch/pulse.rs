@@ -4,8 +4,10 @@ use std::cell::Cell;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use playproof_reports::script::Step;
+
 use super::Hang;
-use crate::game::Game;
+use crate::game::{Erased, Game, step_and_view};
 
 /// The mark of a thread that is in no game.
 const RESTING: usize = 0;
@@ -108,5 +110,27 @@ impl<G: Game> Game for Watched<G> {
 
     fn save_and_load(&mut self) {
         marked!(self.pulse, self.steps, self.game.save_and_load())
+    }
+}
+
+impl<G: Game + 'static> Erased for Watched<G> {
+    #[inline(always)]
+    fn play(&mut self, step: &Step<G::Input>) -> G::View {
+        self.steps += 1;
+        marked!(self.pulse, self.steps, step_and_view(&mut self.game, step))
+    }
+
+    /// Never rests between the steps, which halves the marks.
+    fn play_all(&mut self, steps: &[Step<G::Input>], views: &mut Vec<G::View>) {
+        let (game, unwatched) = (&mut self.game, AtomicUsize::new(RESTING));
+        let (mark, mut step_number) =
+            (self.pulse.map_or(&unwatched, |pulse| &pulse.mark), self.steps);
+        views.extend(steps.iter().map(move |step| {
+            step_number += 1;
+            mark.store(step_number + 1, Relaxed);
+            step_and_view(game, step)
+        }));
+        mark.store(RESTING, Relaxed);
+        self.steps += steps.len();
     }
 }

@@ -6,7 +6,7 @@ use playproof_reports::script::{Script, Step};
 
 use super::{Crew, Hang, lock, run};
 use crate::check::{Finding, Shared, Status};
-use crate::game::{AnyGame, Factory, Game, Input, View};
+use crate::game::{AnyGame, Erased, Factory, Game, Input, View};
 use crate::{mutation, story};
 
 /// Runs the suite's `index`th check, which fails if the game hangs in it.
@@ -98,3 +98,5 @@ impl<I: Input, V: View> Game for Recorded<I, V> {
         self.game.save_and_load();
     }
 }
+
+impl<I: Input, V: View> Erased for Recorded<I, V> {}

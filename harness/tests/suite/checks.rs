@@ -1,9 +1,11 @@
 //! Each kind of check, passing and failing, with its whole message.
 
+use std::borrow::Borrow;
+use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use playproof::{Game, Suite};
+use playproof::{CheckResult, Game, Suite};
 use serde::{Deserialize, Serialize};
 
 use crate::toy::*;
@@ -43,7 +45,7 @@ fn a_sweep_is_2000_runs_of_200_steps_and_says_what_it_covered() {
 fn a_broken_step_rule_shows_its_shortest_script_and_what_changed() {
     assert_eq!(
         failure(&only(tower().each_step("never_grows", |was, now| now.width <= was.width))),
-        "never_grows broke in run 1 of 2000 (shrunk from 3 steps to 2)
+        "never_grows broke in run 1 of 2000 (shrunk from 16 steps to 2)
   1. Drop    height: 0 -> 1
   2. Drop    height: 1 -> 2, width: 96.0 -> 97.0"
     );
@@ -120,7 +122,7 @@ fn a_panic_in_the_game_is_shrunk_and_fails_every_rule_that_was_still_open() {
         .always("under_2", |sum| *sum < 2)
         .scenario("unharmed", |play| assert_eq!(play.input(1), 1))
         .results();
-    assert_eq!(unplaced(&results[0]), "the game panicked in run 1 of 2000 (shrunk from 5 steps to 3): 3 is too much (at checks.rs)
+    assert_eq!(unplaced(&results[0]), "the game panicked in run 1 of 2000 (shrunk from 18 steps to 3): 3 is too much (at checks.rs)
   1. 1    0 -> 1
   2. 1    1 -> 2
   3. 1");
@@ -181,7 +183,7 @@ type AddRule = fn(Suite<i32, i32>) -> Suite<i32, i32>;
 
 fn rules() -> [AddRule; 4] {
     [
-        |suite| suite.always("rare", |sum| *sum != -600),
+        |suite| suite.always("rare", |sum| *sum > -450),
         |suite| suite.each_step("early", |was, now| (*was, *now) != (5, 2)),
         |suite| suite.always("holds", |sum| *sum <= 400),
         |suite| suite.sometimes("far", |sum| *sum > 50),
@@ -192,7 +194,7 @@ fn rules() -> [AddRule; 4] {
 fn one_seed_decides_everything_whatever_the_number_of_threads() {
     let results = |seed| rules().iter().fold(walk(seed), |suite, rule| rule(suite)).results();
     let alone = on_threads(1, || results(1));
-    assert_eq!(inputs::<i32>(&alone[0]), [-3; 200]);
+    assert_eq!(inputs::<i32>(&alone[0]), [-3; 150]);
     for threads in [2, 7] {
         assert_eq!(on_threads(threads, || results(1)), alone);
     }
@@ -250,4 +252,40 @@ fn a_sweep_that_would_test_nothing_fails_and_says_why() {
         assert_eq!(failure(&only(suite.always("holds", |_| true))), why);
     }
     assert_eq!(failure(&only(adder())), "the suite toy has no checks, so it would test nothing");
+}
+
+#[test]
+fn plain_views_which_are_tested_in_stretches_give_what_views_that_own_something_give() {
+    fn results<V: Data + From<i32> + Borrow<i32>>(limit: i32) -> Vec<CheckResult> {
+        struct Sum<V>(i32, i32, PhantomData<V>);
+        impl<V: Data + From<i32>> Game for Sum<V> {
+            type Input = i32;
+            type View = V;
+            fn input(&mut self, more: &i32) {
+                self.0 += more;
+                assert!(self.0 < self.1);
+            }
+            fn tick(&mut self, seconds: f64) {
+                self.0 -= i32::from(seconds > 0.09);
+            }
+            fn view(&mut self) -> V {
+                self.0.into()
+            }
+        }
+        Suite::new("toy", move |_| Sum(0, limit, PhantomData))
+            .inputs([-1, 1, 2])
+            .runs(200)
+            .always("holds", |_| true)
+            .always("panics", |sum: &V| *sum.borrow() < 90 || panic!("too far"))
+            .each_step("breaks", |was, now| *was.borrow() < 70 || now.borrow() <= was.borrow())
+            .sometimes("far", |sum| *sum.borrow() > 50)
+            .results()
+    }
+    for limit in [150, 1000] {
+        let plain = results::<i32>(limit);
+        assert_eq!(plain[0].evidence.script.is_some(), limit == 150);
+        assert!(failure(&plain[1]).starts_with("panics panicked"), "{}", plain[1].message);
+        assert!(failure(&plain[2]).starts_with("breaks broke"), "{}", plain[2].message);
+        assert_eq!(plain, results::<Box<i32>>(limit));
+    }
 }

@@ -74,7 +74,10 @@ fn an_endless_game_is_explored_only_fifty_runs_deep() {
 #[test]
 fn a_run_that_carries_on_keeps_the_seed_of_the_run_before() {
     let suite = Suite::new("toy", |start| {
-        toy((start.seed % 5, 0), |(_, at), key: &usize| dial(at, key))(start)
+        toy((start.seed % 5, 0), |(_, at), key: &usize| {
+            dial(at, key);
+            *at %= 21;
+        })(start)
     });
     let suite = suite.inputs(0..3).turn_based().explore(|now| *now);
     let result = only(suite.always("stays_shut", |now| *now != (3, 20)));

@@ -1,0 +1,72 @@
+//! A test target for `tests/sweeps_command_line.rs` to run. The words in `DEMO` choose its suites.
+
+use std::process::ExitCode;
+use std::time::Duration;
+use std::{env, thread};
+
+use playproof::matrix::{Expect, Frames, Plan};
+use playproof::{Game, Suite, Suites};
+use playproof_controls::sweeps::Twin;
+use playproof_controls::sweeps::pause::{Key, Spawner};
+use playproof_controls::sweeps::saving::{self, Gunner};
+
+/// Counts its frames, and takes this long over the second.
+struct Sleeper(u32, Duration);
+
+impl Game for Sleeper {
+    type Input = ();
+    type View = u32;
+
+    fn input(&mut self, (): &()) {}
+
+    fn tick(&mut self, _seconds: f64) {
+        self.0 += 1;
+        if self.0 == 2 {
+            thread::sleep(self.1);
+        }
+    }
+
+    fn view(&mut self) -> u32 {
+        self.0
+    }
+}
+
+fn main() -> ExitCode {
+    let words = env::var("DEMO").unwrap_or_default();
+    let has = |wanted: &str| words.split(' ').any(|word| word == wanted);
+    let twin = if has("fixed") { Twin::Fixed } else { Twin::Broken };
+    let keys = if has("no-pause-key") { Key::Jump } else { Key::Pause };
+    let arena = Suite::new("arena", move |_| Spawner::new(twin))
+        .inputs([Key::Jump, keys])
+        .runs(100)
+        .sometimes("fills_up", |now| now.enemies >= 10)
+        .each_step("pause_holds", |was, now| !was.is_paused || now.enemies == was.enemies)
+        .always("is_bounded", |now| now.enemies <= 200)
+        .scenario("starts_empty", |play| assert_eq!(play.view().enemies, 0));
+    let mut suites = Suites::new().with(match has("control") {
+        true => arena.control("fires_on", "pause_holds", |_| Spawner::new(Twin::Broken)),
+        false => arena,
+    });
+    if has("gunner") {
+        let gunner = Suite::new("gunner", |_| Gunner::new(Twin::Broken));
+        suites = suites.with(gunner.inputs([saving::Key::Fire]).survives_saving("saves"));
+    }
+    let sleeper =
+        |nap| Suite::new("sleeper", move |_| Sleeper(0, nap)).step_seconds_max(0.5).runs(1);
+    let counted = |plan: Plan<(), u32>| {
+        plan.wait(0.1).only([Frames::Steady]).rates([30]).at_end(
+            "frames",
+            |frames| *frames,
+            Expect::value(6),
+        )
+    };
+    if has("hanging") {
+        suites = suites
+            .with(sleeper(Duration::MAX).always("counts", |_| true).frame_rates("cells", counted));
+    } else if has("slow") {
+        suites = suites.with(sleeper(Duration::from_secs(1)).always("counts", |_| true));
+    } else if has("matrix") {
+        suites = suites.with(sleeper(Duration::ZERO).frame_rates("cells", counted));
+    }
+    suites.run()
+}
