@@ -99,9 +99,9 @@ fn behaves_like_a_list<P: Position + std::fmt::Debug>(cells: Cell, box_count: us
     let mut boxes = Vec::from_iter(cells - box_count as Cell..cells);
     let mut position = P::new(cells - 1, boxes.iter().copied());
     assert_eq!(position.player(), cells - 1);
-    for _ in 0..60 {
+    for _ in 0..30 {
         let (moved, to, player) = (dice.usize(..box_count), dice.u16(..cells), dice.u16(..cells));
-        assert_eq!(position.has_box(to), boxes.contains(&to));
+        assert!((0..cells).filter(|&cell| position.has_box(cell)).eq(boxes.iter().copied()));
         let before = position.clone();
         if !boxes.contains(&to) {
             position.move_box(boxes[moved], to);
@@ -135,6 +135,12 @@ fn every_size_of_position_holds_what_it_says_it_fits() {
 }
 
 #[test]
+fn a_set_of_cells_holds_only_what_was_put_in() {
+    let set = CellSet::from_iter([63, 65]);
+    assert!((0..200).filter(|&cell| set.contains(cell)).eq([63, 65]));
+}
+
+#[test]
 fn a_solver_may_skip_dead_squares_and_frozen_boxes_and_nothing_else() {
     let is_deadlock = |board: &str, steps| {
         let level = sokoban(board).unwrap();
@@ -156,6 +162,8 @@ fn a_solver_may_skip_dead_squares_and_frozen_boxes_and_nothing_else() {
     assert!(!is_deadlock(crowd, "u"), "its neighbours can move away");
     let between = "#######|#  #  #|#   $@#|#     #|#   . #|#######";
     assert!(!is_deadlock(between, "l"), "it can go on to a live cell");
+    let cornered = "######|#.   #|#  $ #|#  @ #|######";
+    assert!(!is_deadlock(cornered, "u"), "one live side is enough");
     let both_dead = "#######|###.###|#     #|## $ ##|## @ ##|#######";
     assert!(!is_deadlock(both_dead, "u"));
 }
@@ -198,7 +206,9 @@ fn the_board_to_draw_has_ground_objects_and_open_doors() {
     assert!(!puzzle.is_open(c));
     puzzle.apply(Input::Step(Direction::Left));
     assert!(puzzle.is_open(c) && !puzzle.is_open(b));
+    assert_eq!((puzzle.level_index(), puzzle.undos_left()), (0, 1));
     let map = puzzle.map();
+    assert_eq!(map.world_to_tile(32.0, 31.9), at(1, 0));
     let row = |layer: &str| Vec::from_iter((0..7).map(|x| map[layer][at(x, 1)]));
     let (floor, doors) = (Tile::Floor, [Tile::Door(c), Tile::Door(b)]);
     assert_eq!(

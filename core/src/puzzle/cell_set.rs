@@ -16,7 +16,9 @@ impl CellSet {
     /// Adds `cell`, and says whether it is new.
     pub fn insert(&mut self, cell: Cell) -> bool {
         let (index, is_new) = (cell as usize / 64, !self.contains(cell));
-        self.0.resize(self.0.len().max(index + 1), 0);
+        while self.0.len() <= index {
+            self.0.push(0);
+        }
         self.0[index] |= 1 << (cell % 64);
         is_new
     }

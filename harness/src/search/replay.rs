@@ -11,11 +11,23 @@ use super::rules::{State, hashed_bytes};
 use crate::game::{self, AnyGame, Game, Input, View};
 use crate::watch::{Watched, lock};
 
-/// Makes copies of a game as it was at one moment.
-type Copier<I, V> = Box<dyn Fn() -> AnyGame<I, V> + Send>;
+/// A game that can be cloned, and sent to the thread that goes on from it.
+pub(super) trait Kept<I, V>: Send {
+    fn copy(&self) -> AnyGame<I, V>;
+    fn into_game(self: Box<Self>) -> AnyGame<I, V>;
+}
 
-/// Keeps a game for copying, if it is of the type that can be cloned.
-type Keeper<I, V> = fn(&AnyGame<I, V>) -> Option<Copier<I, V>>;
+impl<G: Game + Clone + Send + 'static> Kept<G::Input, G::View> for Watched<G> {
+    fn copy(&self) -> AnyGame<G::Input, G::View> {
+        Box::new(self.clone().moved_here())
+    }
+
+    fn into_game(self: Box<Self>) -> AnyGame<G::Input, G::View> {
+        Box::new(self.moved_here())
+    }
+}
+
+type MaybeKept<I, V> = Option<Box<dyn Kept<I, V>>>;
 
 /// How a search plays a game and reads its view.
 pub(super) struct Driver<I, V, S> {
@@ -23,7 +35,7 @@ pub(super) struct Driver<I, V, S> {
     pub state_of: Arc<dyn Fn(&V) -> S + Send + Sync>,
     pub is_won: Arc<dyn Fn(&V) -> bool + Send + Sync>,
     pub frame_seconds: Option<f64>,
-    pub keep: Keeper<I, V>,
+    pub keep: fn(AnyGame<I, V>) -> MaybeKept<I, V>,
 }
 
 impl<I, V, S> Clone for Driver<I, V, S> {
@@ -60,16 +72,24 @@ impl<I: Input, V: View, S> Driver<I, V, S> {
 
     /// Makes a move and returns the view after it.
     pub fn play(&self, game: &mut AnyGame<I, V>, input: &I) -> V {
-        let views = self.steps(input.clone()).map(|step| game::play_step(game, &step));
-        views.last().expect("a move has a step")
+        self.play_unseen(game, input);
+        game.view()
+    }
+
+    #[inline(always)]
+    fn play_unseen(&self, game: &mut AnyGame<I, V>, input: &I) {
+        game.input(input);
+        if let Some(seconds) = self.frame_seconds {
+            game.tick(seconds);
+        }
     }
 }
 
+/// Keeps a game if it is a `G`. That of a negative control may not be.
 pub(super) fn keep<G: Game + Clone + Send + 'static>(
-    game: &AnyGame<G::Input, G::View>,
-) -> Option<Copier<G::Input, G::View>> {
-    let kept = (&**game as &dyn Any).downcast_ref::<Watched<G>>()?.clone();
-    Some(Box::new(move || Box::new(kept.clone().moved_here())))
+    game: AnyGame<G::Input, G::View>,
+) -> MaybeKept<G::Input, G::View> {
+    Some((game as Box<dyn Any>).downcast::<Watched<G>>().ok()?)
 }
 
 /// [`Rules`] for a game that need be neither `Clone` nor `Send`. To try a move, it builds a fresh
@@ -87,7 +107,7 @@ pub struct Replayed<I, V, S> {
     /// Places in the list of inputs.
     script: Box<[u32]>,
     /// The game itself, if it can be cloned, until the state has been expanded.
-    game: Mutex<Option<Copier<I, V>>>,
+    game: Mutex<MaybeKept<I, V>>,
 }
 
 impl<I, V, S: Clone> Clone for Replayed<I, V, S> {
@@ -144,12 +164,11 @@ impl<I: Input, V: View, S: State> Replay<'_, I, V, S> {
 
     fn replay(&self, wanted: &Replayed<I, V, S>) -> AnyGame<I, V> {
         let mut game = (self.build)();
-        let mut view = game.view();
         for &input in &wanted.script {
-            view = self.driver.play(&mut game, &self.driver.inputs[input as usize]);
+            self.driver.play_unseen(&mut game, &self.driver.inputs[input as usize]);
         }
         assert!(
-            self.seen(&view) == *wanted,
+            self.seen(&game.view()) == *wanted,
             "the game is not deterministic: the same script led to another state"
         );
         game
@@ -161,19 +180,20 @@ impl<I: Input, V: View, S: State> Rules for Replay<'_, I, V, S> {
     type Input = I;
 
     fn moves(&self, from: &Self::State, mut play: impl FnMut(I, Self::State)) {
-        let copier = lock(&from.game).take();
+        let mut kept = lock(&from.game).take();
         let mut unmoved = None;
         for (index, input) in (0..).zip(&*self.driver.inputs) {
-            let mut game = unmoved.take().unwrap_or_else(|| match &copier {
-                Some(copy) => copy(),
-                None => self.replay(from),
+            let mut game = unmoved.take().unwrap_or_else(|| {
+                let is_last = index as usize + 1 == self.driver.inputs.len();
+                let own = kept.take_if(|_| is_last).map(|kept| kept.into_game());
+                own.or_else(|| Some(kept.as_ref()?.copy())).unwrap_or_else(|| self.replay(from))
             });
             let mut next = self.seen(&self.driver.play(&mut game, input));
             if next == *from {
                 unmoved = Some(game);
             } else {
                 next.script = [&from.script[..], &[index]].concat().into();
-                next.game = Mutex::new((self.driver.keep)(&game));
+                next.game = Mutex::new((self.driver.keep)(game));
                 play(input.clone(), next);
             }
         }

@@ -52,7 +52,7 @@ impl<S: Eq + Hash> Chunk<S> {
         }
     }
 
-    pub fn expand<R: Rules<State = S>>(&mut self, rules: &R, job: Job, states: &Snapshot<'_, S>) {
+    pub fn expand<R: Rules<State = S>>(&mut self, rules: &R, job: Job, states: &Snapshot<S>) {
         let mut at = 0;
         let expanded = guarded(|| match job {
             Job::Solve => self.play::<R, true, false>(rules, states, &mut at),
@@ -69,7 +69,7 @@ impl<S: Eq + Hash> Chunk<S> {
     fn play<R: Rules<State = S>, const SEEKS_WIN: bool, const KEEPS_MOVES: bool>(
         &mut self,
         rules: &R,
-        states: &Snapshot<'_, S>,
+        states: &Snapshot<S>,
         at: &mut u32,
     ) {
         let Chunk { run, found, wins, targets, ends, end } = self;

@@ -45,21 +45,20 @@ fn portable_positions_of(wanted: u8, bytes: &[u8; 16]) -> u32 {
     in_half(bytes as u64) | in_half((bytes >> 64) as u64) << 8
 }
 
-/// Asks for large pages under `memory`. Probes at random addresses otherwise spend most of their
-/// time in page walks.
-pub(super) fn prefer_huge_pages<T>(memory: &mut [T]) {
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE_BYTES: usize = 2 << 20;
-        let start = memory.as_mut_ptr().cast::<u8>();
-        let skipped = start.align_offset(HUGE_PAGE_BYTES);
-        let bytes = size_of_val(memory).saturating_sub(skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-        if bytes > 0 {
-            // SAFETY: the range lies within `memory`, and this advice leaves its contents alone.
-            unsafe { libc::madvise(start.add(skipped).cast(), bytes, libc::MADV_HUGEPAGE) };
-        }
+pub(super) const HUGE_PAGE_BYTES: usize = 2 << 20;
+
+/// Asks for huge pages under the `bytes` that have been allocated at `start`. Probes at random
+/// addresses otherwise spend most of their time in page walks.
+pub(super) fn prefer_huge_pages(start: *mut u8, bytes: usize) {
+    let skipped = start.align_offset(HUGE_PAGE_BYTES);
+    let bytes = bytes.saturating_sub(skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+    if bytes > 0 {
+        #[cfg(target_os = "linux")]
+        // SAFETY: this advice changes the contents of no memory.
+        unsafe {
+            libc::madvise(start.wrapping_add(skipped).cast(), bytes, libc::MADV_HUGEPAGE)
+        };
     }
-    let _ = memory;
 }
 
 #[cfg(test)]

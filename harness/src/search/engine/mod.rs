@@ -106,7 +106,7 @@ struct Rounds<'a, R: Rules> {
     watcher: Option<&'a Watcher<'a>>,
     store: Store<R::State>,
     /// The store's states, as those who expand them read them.
-    states: Snapshot<'a, R::State>,
+    states: Snapshot<R::State>,
     /// How many states have been handed to chunks. The others are the queue.
     expanded: usize,
     unmerged: Vec<Chunk<R::State>>,

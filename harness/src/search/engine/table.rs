@@ -10,7 +10,7 @@ use super::machine;
 const SLOTS: usize = 12;
 
 /// The mean number of states in a bucket at which the table grows.
-const LOAD_MAX: usize = 9;
+const LOAD_MAX: usize = 10;
 
 const BUCKETS_MIN: usize = 64;
 
@@ -23,7 +23,7 @@ const BUCKETS_SHARED: usize = 1 << 14;
 /// The high bits choose the bucket, and the low byte is the tag.
 #[inline(always)]
 pub(super) fn hash_of<S: Hash>(state: &S) -> u32 {
-    foldhash::quality::FixedState::with_seed(0).hash_one(state) as u32
+    foldhash::fast::FixedState::with_seed(0).hash_one(state) as u32
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +85,8 @@ impl Table {
     }
 
     fn grown_buckets(&self) -> usize {
-        self.0.len() * if self.0.len() < BUCKETS_SMALL { 4 } else { 2 }
+        // As much as keeps the table under 15 bytes a state: each growth reads every state again.
+        if self.0.len() < BUCKETS_SMALL { self.0.len() * 4 } else { self.0.len() / 3 * 7 }
     }
 
     #[inline(always)]
@@ -119,7 +120,7 @@ impl Table {
             if bucket.has_room() {
                 return Err(Vacancy(index));
             }
-            index = (index + 1) & (self.0.len() - 1);
+            index = if index + 1 < self.0.len() { index + 1 } else { 0 };
         }
     }
 
@@ -132,7 +133,7 @@ impl Table {
     pub fn insert(&mut self, hash: u32, id: u32) {
         let mut index = home(hash, self.0.len());
         while !self.0[index].has_room() {
-            index = (index + 1) & (self.0.len() - 1);
+            index = if index + 1 < self.0.len() { index + 1 } else { 0 };
         }
         self.0[index].add(hash, id);
     }
@@ -142,7 +143,7 @@ impl Table {
         let buckets = self.grown_buckets();
         self.0 = Vec::new();
         self.0.reserve_exact(buckets);
-        machine::prefer_huge_pages(self.0.spare_capacity_mut());
+        machine::prefer_huge_pages(self.0.as_mut_ptr().cast(), buckets * size_of::<Bucket>());
         let spilled = if buckets < BUCKETS_SHARED {
             self.0.resize(buckets, Bucket::EMPTY);
             fill_part(&mut self.0, 0, buckets, states)
