@@ -98,6 +98,8 @@ impl Table {
     #[inline(always)]
     pub fn likely_match(&self, hash: u32) -> u32 {
         let bucket = &self.0[home(hash, self.0.len())];
+        // A lookup goes on past a full bucket.
+        machine::prefetch((&raw const *bucket).wrapping_add(!bucket.has_room() as usize));
         let matches = bucket.matches(hash);
         let slot = (matches | 1 << (SLOTS - 1)).trailing_zeros() as usize;
         std::hint::select_unpredictable(matches != 0, bucket.ids[slot], 0)

@@ -69,3 +69,30 @@ impl Recording {
         write().map_err(|error| format!("cannot write {}: {error}", self.shown))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use playproof_reports::script::{Start, Step};
+
+    use super::*;
+
+    #[test]
+    fn a_solution_is_recorded_anew_except_in_ci() {
+        let folder = tempfile::tempdir().unwrap();
+        let recording = |may_write| Recording {
+            path: folder.path().join("solutions/one.replay"),
+            shown: "one.replay".to_owned(),
+            is_asked_for: true,
+            may_write,
+        };
+        let script =
+            |input: u8| Script { start: Start::default(), steps: vec![Step::Input(input)] };
+        recording(true).write(&script(1), "").unwrap();
+        recording(true).write(&script(2), "").unwrap();
+        assert_eq!(
+            recording(false).write(&script(3), "").unwrap_err(),
+            "PLAYPROOF_RECORD is set, but CI never records: it would prove nothing"
+        );
+        assert_eq!(recording(false).read(), Ok(script(2)));
+    }
+}
