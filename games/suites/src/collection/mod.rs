@@ -82,7 +82,14 @@ impl Board {
             }
         }
         let line_of = |row| lines.get(row).copied().unwrap_or(self.line);
-        sokoban::Level::from_rows(&rows).map_err(|bad| place(&bad, line_of))
+        // Copies of one collection indent their boards differently.
+        let indents = rows.iter().filter_map(|row| row.find(|letter| !" -_".contains(letter)));
+        let indent = indents.min().unwrap_or(0);
+        let rows = Vec::from_iter(rows.iter().map(|row| row.get(indent..).unwrap_or_default()));
+        sokoban::Level::from_rows(&rows).map_err(|mut bad| {
+            bad.tile.iter_mut().for_each(|tile| tile.x += indent as i32);
+            place(&bad, line_of)
+        })
     }
 }
 

@@ -55,6 +55,7 @@ fn rulers_and_banners_are_no_levels() {
 fn other_floors_letters_and_run_lengths_draw_the_same_board() {
     for file in [
         "--####\n###__#\n#PbB-#\n#----#\n######",
+        "   ####\n ###  #\n #+$* #\n #    #\n ######",
         "2-4#|3#2-#|#+$*-#|#4-#|6#|",
         "2 2(2#)|\n3#2 #|#+$* #\n(#2(2(-))#|)6#",
         "  ####  \n###  #\t\n#+$* # ; start\n#    #\n######",
@@ -90,13 +91,13 @@ fn xml_gives_a_level_for_each_element() {
 
 #[test]
 fn a_bad_level_has_its_line_and_leaves_the_others_their_numbers() {
-    let file = "#####\n#@$@#\n#####\n\n#####\n#@$.\n#####\n\n#####\n#oops#\n#@$.#\n#####\n\n\
+    let file = " #####\n #@$@#\n #####\n\n#####\n#@$.\n#####\n\n#####\n#oops#\n#@$.#\n#####\n\n\
                 5#|#@2(9999(9999#))\n\n3(#|#@$.#\n\n####\n#  #\n####\n\n5#|#@$.#|5#";
     let causes = read(file).into_iter().map(|entry| entry.level.err().map(|it| it.to_string()));
     assert_eq!(
         Vec::from_iter(causes.map(Option::unwrap_or_default)),
         [
-            "2: the level has a second player (row 2, column 4)",
+            "2: the level has a second player (row 2, column 5)",
             "6: the wall is open, so the player can walk out (row 2, column 4)",
             "10: 'o' is not in the legend (row 2, column 2)",
             "14: too large: it expands to more than 65280 characters",
