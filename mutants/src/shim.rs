@@ -79,7 +79,7 @@ fn rustc(runtime: &Path, compiler: &OsStr, arguments: &[OsString]) -> Result<Exi
                 .arg("-Copt-level=1")
                 .args((!sets(arguments, "debug-assertions")).then_some("-Cdebug-assertions=on"));
         }
-        command.arg("--force-warn=deprecated");
+        command.args(["--force-warn=deprecated", "--force-warn=long-running-const-eval"]);
     }
     finish(command)
 }

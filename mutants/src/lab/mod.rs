@@ -77,7 +77,10 @@ impl Findings {
             if file.extension() == Some("json") {
                 let result: CheckResult = serde_json::from_slice(&fs::read(&file)?)
                     .with_context(|| format!("cannot read {file}"))?;
-                written.insert(result.name.clone(), result);
+                // A flaky check has written more than one result.
+                if result.outcome == Outcome::Passed || !written.contains_key(&result.name) {
+                    written.insert(result.name.clone(), result);
+                }
             }
         }
         for (name, &has_passed) in tests {

@@ -116,8 +116,10 @@ impl Session<'_, '_> {
             let packages = self.packages.join(", ");
             self.findings.notices.insert(format!("The tests of {packages} use shared files or ports, so mutants were judged one at a time."));
         }
-        self.findings.add_checks(&results, &baseline.tests)?;
-        self.findings.has_tests |= baseline.has_tests;
+        if baseline.failure.is_none() {
+            self.findings.add_checks(&results, &baseline.tests)?;
+            self.findings.has_tests |= baseline.has_tests;
+        }
         Ok((baseline, desks))
     }
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::ops::ControlFlow;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use cargo_metadata::camino::Utf8Path;
+
 use playproof_reports::mutant::Verdict;
 use playproof_reports::protocol;
 
@@ -25,7 +26,17 @@ pub struct Lane<'a> {
     bench: Bench,
     /// Known once the unmutated tests have passed here.
     limits: Option<Limits>,
+    /// Known once the unmutated workspace has been built here.
+    build_timeout: Option<Duration>,
 }
+
+/// A mutant can make a constant or a macro loop for ever. Its build is suspect after this many times
+/// the first one's time, which had more to do, and no sooner than this.
+const BUILD_TIME_FACTOR: u32 = 5;
+const BUILD_TIME_MIN: Duration = Duration::from_secs(20);
+
+/// Unless rustc warns of a slow constant, a suspect build gets this many times as long again.
+const BUILD_PATIENCE: u32 = 6;
 
 /// What `cargo test` did.
 pub struct Tested {
@@ -36,14 +47,22 @@ pub struct Tested {
 
 impl<'a> Lane<'a> {
     pub fn new(lab: &'a Lab<'a>, packages: &'a [String], number: usize) -> Self {
-        Lane { lab, packages, bench: lab.toolchain.bench(&format!("real-{number}")), limits: None }
+        Lane {
+            lab,
+            packages,
+            bench: lab.toolchain.bench(&format!("real-{number}")),
+            limits: None,
+            build_timeout: None,
+        }
     }
 
     /// Builds and tests the unmutated workspace, with the checks' results written into `results`.
     pub fn run_unmutated(&mut self, results: Option<&Utf8Path>) -> Result<Tested> {
         self.borrow_dependencies()
             .with_context(|| format!("cannot prepare {}", self.bench.target))?;
-        let build = self.build(None)?;
+        let started = Instant::now();
+        let (build, _) = self.build(None)?;
+        self.build_timeout = Some((started.elapsed() * BUILD_TIME_FACTOR).max(BUILD_TIME_MIN));
         if !build.has_succeeded {
             return Ok(Tested {
                 build,
@@ -54,7 +73,7 @@ impl<'a> Lane<'a> {
         let project = self.lab.project;
         let limits = project.baseline_limits();
         let started = Instant::now();
-        let tested = self.test(limits, results, None)?;
+        let tested = self.test(limits, results, false)?;
         self.limits = Some(Limits { busy_time: None, ..project.mutant_limits(started.elapsed()) });
         Ok(tested)
     }
@@ -68,12 +87,15 @@ impl<'a> Lane<'a> {
         }
         let rebuilt =
             |verdict, failed| Judgement { verdict, failed, is_woven: false, reached_by: None };
-        let build = self.build(Some(mutant))?;
+        let (build, has_hung) = self.build(Some(mutant))?;
+        if has_hung {
+            return Ok(rebuilt(Verdict::Hung, BTreeSet::new()));
+        }
         if !build.has_succeeded {
             // An error with no place in the source, such as a linker's, may be the machine's fault.
             let is_own = build.errors().any(|error| !error.spans.is_empty());
             if !is_own
-                && (!self.build(None)?.has_succeeded || self.build(Some(mutant))?.has_succeeded)
+                && (!self.build(None)?.0.has_succeeded || self.build(Some(mutant))?.0.has_succeeded)
             {
                 bail!(
                     "the build failed for a reason other than the mutant {}:\n{}",
@@ -83,7 +105,7 @@ impl<'a> Lane<'a> {
             }
             return Ok(rebuilt(Verdict::Unviable, BTreeSet::new()));
         }
-        let stops_early = (!mutant.runs_every_test && flaky.is_empty()).then_some(flaky);
+        let stops_early = !mutant.runs_every_test && flaky.is_empty();
         let Tested { transcript, verdict, .. } =
             self.test(self.limits.unwrap_or_default(), None, stops_early)?;
         let is_flake = verdict == Verdict::Caught && transcript.blames_only(flaky);
@@ -93,22 +115,39 @@ impl<'a> Lane<'a> {
         ))
     }
 
-    fn build(&self, mutant: Option<&Mutant>) -> Result<Build> {
+    /// Also returns whether the build hung.
+    fn build(&self, mutant: Option<&Mutant>) -> Result<(Build, bool)> {
         let text = mutant.map(Mutant::apply);
         let edited =
             mutant.zip(text.as_deref()).map(|(mutant, text)| (mutant.source.path.as_path(), text));
         self.lab.scratch.copy_into(&self.bench.tree, edited)?;
-        let command = self.lab.toolchain.test(&self.bench, self.packages, &["--no-run"])?;
-        Ok(Build::run(command, Limits::default(), |_| ControlFlow::Continue(()))?.0)
+        let attempt = |time| {
+            let command = self.lab.toolchain.test(&self.bench, self.packages, &["--no-run"])?;
+            let (build, ending) =
+                Build::run(command, Limits { time, ..Limits::default() }, |_| {
+                    ControlFlow::Continue(())
+                })?;
+            anyhow::Ok((build, ending == Ending::TimedOut))
+        };
+        let timeout = mutant.and(self.build_timeout);
+        let (build, has_timed_out) = attempt(timeout)?;
+        let has_slow_constant = build
+            .diagnostics
+            .iter()
+            .any(|said| said.message == "constant evaluation is taking a long time");
+        match has_timed_out && !has_slow_constant {
+            true => attempt(timeout.map(|timeout| timeout * BUILD_PATIENCE)),
+            false => Ok((build, has_timed_out)),
+        }
     }
 
     fn test(
         &self,
         limits: Limits,
         results: Option<&Utf8Path>,
-        stops_early: Option<&BTreeSet<String>>,
+        stops_early: bool,
     ) -> Result<Tested> {
-        let ours: &[_] = if stops_early.is_some() { &[] } else { &["--no-fail-fast"] };
+        let ours: &[_] = if stops_early { &[] } else { &["--no-fail-fast"] };
         let mut command = self.lab.toolchain.test(&self.bench, self.packages, ours)?;
         Switch::Off.set(&mut command);
         let temporary = self.bench.target.with_file_name("tmp");
@@ -118,7 +157,7 @@ impl<'a> Lane<'a> {
             Some(folder) => command.env(protocol::RESULTS_DIR, folder),
             None => command
                 .env(protocol::MUTATING, "1")
-                .envs(stops_early.map(|_| (protocol::FAIL_FAST, "1"))),
+                .envs(stops_early.then_some((protocol::FAIL_FAST, "1"))),
         };
         let (mut transcript, mut has_crashed) = (Transcript::default(), false);
         let (build, ending) = Build::run(command, limits, |line| {

@@ -194,7 +194,7 @@ impl Constants {
                 self.constant(*place).is_some()
                     && is_associated(place) == is_associated(&definitions[0])
             });
-            if !is_uniform || !name.starts_with(char::is_uppercase) {
+            if !is_uniform || !name.starts_with(char::is_uppercase) || self.may_loop(definitions) {
                 return None;
             }
             for &at in self.named(&self.mentions, &name) {
@@ -209,6 +209,24 @@ impl Constants {
             }
         }
         Some(names)
+    }
+
+    /// Whether computing these runs a loop, which a mutant could keep the compiler in for ever.
+    fn may_loop(&self, definitions: &[Place]) -> bool {
+        let (mut seen, mut queue) = (BTreeSet::new(), definitions.to_vec());
+        while let Some(place) = queue.pop() {
+            if seen.insert(place) {
+                let mentions = self.sources[place.0]
+                    .1
+                    .mentions
+                    .iter()
+                    .filter(|mention| mention.context == Context::Definition(place.1));
+                let named =
+                    mentions.flat_map(|mention| self.named(&self.definitions, &mention.name));
+                queue.extend(named.filter(|&&callee| self.constant(callee).is_none()));
+            }
+        }
+        seen.into_iter().any(|place| self.definition(place).has_loop)
     }
 
     /// What follows a constant's name to call one of its twin functions. A free constant's twins

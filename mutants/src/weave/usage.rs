@@ -57,6 +57,7 @@ pub struct Definition {
     /// The type whose `impl` it is in.
     pub owner: Option<String>,
     pub form: Form,
+    pub has_loop: bool,
 }
 
 #[derive(Debug)]
@@ -148,6 +149,7 @@ impl Usage {
             name: name.to_string(),
             owner,
             form,
+            has_loop: false,
         }));
         let depth = std::mem::take(&mut self.constant_depth);
         visit(self);
@@ -393,6 +395,13 @@ impl Visit<'_> for Usage {
                 self.visit_expr(&array.expr);
                 self.constant_depth -= usize::from(is_constant);
                 self.at_compile_time(|this| this.visit_expr(&array.len));
+            }
+            Expr::Loop(_) | Expr::While(_) => {
+                self.inside
+                    .iter()
+                    .flatten()
+                    .for_each(|&definition| self.definitions[definition].has_loop = true);
+                visit::visit_expr(self, expression);
             }
             Expr::Const(_) => self.at_compile_time(|this| visit::visit_expr(this, expression)),
             Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => {

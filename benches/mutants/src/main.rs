@@ -1,0 +1,76 @@
+//! Times `cargo playproof mutants` beside its peers, every run cold, and compares the verdicts.
+//!
+//! The arguments are groups (`public`, `more`, `games`, `scale`) or names of single cases. The
+//! default is `public`. It fails if a verdict differs from cargo-mutants'.
+
+mod cases;
+mod tools;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use cases::Case;
+use tools::{Run, Tools};
+
+fn main() -> Result<()> {
+    let mut wanted: Vec<String> = std::env::args().skip(1).collect();
+    wanted.extend(wanted.is_empty().then(|| "public".to_owned()));
+    let is_wanted =
+        |case: &&Case| wanted.iter().any(|word| word == case.group || word == case.name);
+    let cases: Vec<_> = cases::ALL.iter().filter(is_wanted).collect();
+    ensure!(!cases.is_empty(), "there is no group or case named {wanted:?}");
+    let tools = Tools::get()?;
+
+    println!(
+        "| case | mutants | Playproof | peak memory | `cargo test` | cargo-gamma | cargo-mutants | compared | differ |"
+    );
+    println!("|---|---|---|---|---|---|---|---|---|");
+    let (mut speed_ups, mut differences) = (Vec::new(), Vec::new());
+    for case in cases {
+        let project = case.fetch()?;
+        let ours = tools.playproof(case, project.path())?;
+        let seconds = ours.seconds;
+        let plain = tools.cargo_test(case, project.path())?;
+        let gamma =
+            case.gamma.map(|setting| tools.gamma(case, setting, project.path())).transpose()?;
+        let theirs = case
+            .shards
+            .map(|shards| tools.cargo_mutants(case, shards, project.path()))
+            .transpose()?;
+        let their_seconds = theirs.as_ref().map(|theirs| theirs.scaled_to(ours.verdicts.len()));
+        let differing =
+            theirs.as_ref().map(|theirs| differing(&ours, &theirs.verdicts)).unwrap_or_default();
+        let beside = |peer: Option<f64>| {
+            peer.map_or("-".into(), |peer| format!("{peer:.1} s ({:.1}x)", peer / seconds))
+        };
+        println!(
+            "| {} | {} | {seconds:.1} s | {} | {plain:.1} s (we take {:.1}x) | {} | {} | {} | {} |",
+            case.name,
+            ours.verdicts.len(),
+            ours.peak_kibibytes.map_or("-".into(), |peak| format!("{} MiB", peak / 1024)),
+            seconds / plain,
+            beside(gamma),
+            beside(their_seconds),
+            theirs.map_or(0, |theirs| theirs.verdicts.len()),
+            differing.len(),
+        );
+        speed_ups.extend(their_seconds.map(|theirs| theirs / seconds));
+        differences.extend(differing);
+    }
+    if speed_ups.len() > 1 {
+        let mean = speed_ups.iter().product::<f64>().powf(1.0 / speed_ups.len() as f64);
+        println!("\nGeometric mean beside cargo-mutants: {mean:.1}x");
+    }
+    ensure!(differences.is_empty(), "verdicts differ:\n{}", differences.join("\n"));
+    Ok(())
+}
+
+/// Caught and timed out both mean detected, and cargo-mutants calls what is not built missed.
+fn differing(ours: &Run, theirs: &BTreeMap<String, &str>) -> Vec<String> {
+    let class = |list: &str| list.replace("timeout", "caught").replace("not_built", "missed");
+    let compare = |(name, theirs): (&String, &&str)| {
+        let ours = ours.verdicts.get(name).copied().unwrap_or("unlisted");
+        (class(ours) != class(theirs)).then(|| format!("{name}: {ours} here, {theirs} there"))
+    };
+    theirs.iter().filter_map(compare).collect()
+}

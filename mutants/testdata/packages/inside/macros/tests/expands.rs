@@ -1,0 +1,4 @@
+#[test]
+fn gives_three() {
+    assert_eq!(macros::lives!(), 3);
+}

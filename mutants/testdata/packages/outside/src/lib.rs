@@ -1,0 +1,1 @@
+pub const GRAVITY: u8 = 8;

@@ -1,0 +1,3 @@
+pub fn rumble(strength: u8) -> u8 {
+    strength / 2
+}

@@ -1,0 +1,201 @@
+//! Our verdicts are cargo-mutants', on projects made of what breaks a runner that compiles once.
+//!
+//! Each `testdata/*.txt` lists a run's undetected mutants. The ignored test shows that
+//! cargo-mutants itself agrees with those lists.
+
+mod support;
+
+use std::process::Command;
+
+use support::{Project, Ran, files};
+
+/// A fixture, the folder of its workspace, the arguments, and the list of what goes undetected.
+struct Case(&'static str, &'static str, &'static [&'static str], &'static str);
+
+const SYNTAX: Case = Case("syntax", ".", &[], include_str!("../testdata/syntax.txt"));
+const BEHAVIOUR: Case = Case(
+    "behaviour",
+    ".",
+    &["--minimum-test-timeout=8"],
+    include_str!("../testdata/behaviour.txt"),
+);
+const PACKAGES: Case = Case("packages", "inside", &[], include_str!("../testdata/packages.txt"));
+const ALL_TESTS: Case = Case(
+    "packages",
+    "inside",
+    &["--test-workspace=true"],
+    include_str!("../testdata/packages-all-tests.txt"),
+);
+const NEXTEST: Case =
+    Case("packages", "inside", &["--test-workspace=true", "--test-tool=nextest"], ALL_TESTS.3);
+
+fn undetected(project: &Project, lists: &[&str]) -> Vec<String> {
+    let named = |list: &&str| {
+        project.list(list).into_iter().map(|name| format!("{list}\t{name}")).collect::<Vec<_>>()
+    };
+    sorted(lists.iter().flat_map(named))
+}
+
+fn sorted(lines: impl Iterator<Item = String>) -> Vec<String> {
+    let mut lines: Vec<_> = lines.collect();
+    lines.sort();
+    lines
+}
+
+fn judge(project: &Project, &Case(_, dir, arguments, expected): &Case) {
+    let before = files(&project.root);
+    let ran = project.run(&[&["mutants", "-d", dir, "--memory-limit=1024"], arguments].concat());
+    let ran = ran.exits(if expected.contains("missed") { 2 } else { 0 });
+    assert_eq!(
+        undetected(project, &["missed", "unviable", "not_built"]),
+        sorted(expected.lines().map(str::to_owned))
+    );
+    assert!(!ran.stdout.contains("do not pass woven"), "{}", ran.stdout);
+    assert!(files(&project.root) == before, "the project was modified");
+}
+
+fn rebuilt(project: &Project) -> Vec<String> {
+    let report = project.json("mutants.out/report.json");
+    let rebuilt =
+        report["mutants"].as_array().unwrap().iter().filter(|mutant| mutant["rebuilt"] == true);
+    rebuilt.map(|mutant| mutant["name"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn awkward_syntax_with_windows_line_ends_is_judged_as_it_would_be_rebuilt() {
+    let project = Project::copied(SYNTAX.0);
+    for (path, bytes) in files(&project.root) {
+        project.write(
+            path,
+            String::from_utf8(bytes).unwrap().replace("\r\n", "\n").replace('\n', "\r\n"),
+        );
+    }
+    judge(&project, &SYNTAX);
+    let rebuilt = rebuilt(&project).join("\n");
+    for woven in ["half", "lanes", "refill", "empty_bag", "toll", "deal", "constants.rs:8:"] {
+        assert!(!rebuilt.contains(woven), "{woven} needs no rebuild:\n{rebuilt}");
+    }
+}
+
+#[test]
+fn hangs_crashes_doctests_and_children_are_judged_as_they_would_be_rebuilt() {
+    let project = Project::copied(BEHAVIOUR.0);
+    judge(&project, &BEHAVIOUR);
+    assert!(project.list("timeout").iter().any(|name| name.ends_with("replace announce with ()")));
+    assert!(
+        project.list("caught").iter().any(|name| name.ends_with("replace >> with << in descend"))
+    );
+}
+
+#[test]
+fn a_package_is_judged_by_its_own_tests_unless_told_otherwise() {
+    let project = Project::copied(PACKAGES.0);
+    judge(&project, &PACKAGES);
+    judge(&project, &ALL_TESTS);
+}
+
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn nextest_gives_the_same_verdicts() {
+    let project = Project::copied(NEXTEST.0);
+    judge(&project, &NEXTEST);
+    assert!(!rebuilt(&project).iter().any(|name| name.starts_with("bare/")));
+}
+
+#[test]
+#[ignore = "slow: needs cargo-mutants on PATH"]
+fn cargo_mutants_agrees_with_the_lists() {
+    for Case(name, dir, arguments, expected) in [SYNTAX, BEHAVIOUR, PACKAGES, ALL_TESTS] {
+        let project = Project::copied(name);
+        let mut command = Command::new("sh");
+        command.args([
+            "-c",
+            "ulimit -v 4000000; exec \"$@\"",
+            "sh",
+            "cargo",
+            "mutants",
+            "--cap-lints=true",
+            "--in-place",
+            "-d",
+            dir,
+        ]);
+        Ran::of(
+            command.args(arguments).arg("-o").arg(project.beside("out")).current_dir(&project.root),
+        );
+        let expected = expected.lines().map(|line| line.replace("not_built", "missed"));
+        assert_eq!(undetected(&project, &["missed", "unviable"]), sorted(expected), "{name}");
+    }
+}
+
+#[test]
+fn game_operators_are_judged_woven_as_they_are_rebuilt() {
+    let project = Project::with_library(
+        "pub fn step(x: &mut f32, clock: &mut f32, dt: f32) {
+            *x = dt.min(0.5);
+            while *clock >= 1.0 { *clock = clock.fract() }
+            clock.clone_from(&clock.abs());
+        }
+        #[test] fn steps() {
+            let (mut x, mut clock) = (0.0, 1.0);
+            step(&mut x, &mut clock, 0.75);
+            assert_eq!((x, clock), (0.5, 0.0));
+        }",
+    );
+    assert_eq!(project.run(&["mutants", "--list"]).exits(0).stdout.lines().count(), 2);
+    project
+        .run(&["mutants", "--operators=game", "--verify=99", "-E", "replace 1.0"])
+        .exits(2)
+        .says("10 woven verdicts were checked");
+    let missed = [
+        "src/lib.rs:3:13: replace while with if in step",
+        "src/lib.rs:4:13: delete statement clock.clone_from(&clock.abs()) in step",
+    ];
+    assert_eq!(project.list("missed"), missed);
+
+    assert_eq!(project.list("unviable"), ["src/lib.rs:4:36: drop abs in step"]);
+
+    let shard = |shard| {
+        project.run(&["mutants", "--list", "--operators=game", "--shard", shard]).exits(0).stdout
+    };
+    let whole = project.run(&["mutants", "--list", "--operators=game"]).stdout;
+    assert_eq!(
+        sorted((shard("0/2") + &shard("1/2")).lines().map(str::to_owned)),
+        sorted(whole.lines().map(str::to_owned))
+    );
+    project.write(
+        "a.diff",
+        "--- a/src/lib.rs\n+++ b/src/lib.rs\n@@ -1,0 +2 @@\n+            *x = dt.min(0.5);\n",
+    );
+    let changed =
+        project.run(&["mutants", "--list", "--operators=game", "--in-diff=a.diff"]).exits(0).stdout;
+    assert_eq!(changed.lines().filter(|name| name.starts_with("src/lib.rs:2:")).count(), 4);
+    assert_eq!(changed.lines().count(), 4);
+}
+
+#[test]
+fn a_flaky_test_is_named_and_kills_nothing() {
+    let project = Project::with_library(
+        r#"pub fn roll(pips: &mut u8) { *pips = 4 >> 1; }
+        #[test] fn steady() { roll(&mut 0); }
+        #[test] fn every_other_time() {
+            roll(&mut 0);
+            let coin = std::env::var("COIN").unwrap();
+            assert!(std::fs::remove_file(&coin).is_err() && std::fs::write(&coin, "").is_ok());
+        }"#,
+    );
+    let ran = Ran::of(project.command(&["mutants", "-j1"]).env("COIN", project.beside("coin")));
+    ran.exits(2).says("Note: every_other_time is flaky: it both passed and failed with no mutant on, so it killed nothing.");
+    assert_eq!(project.list("missed").len(), 2);
+}
+
+#[test]
+fn code_that_a_test_sees_woven_is_rebuilt() {
+    let project = Project::with_library(
+        "pub fn column(at: &mut u32) {
+            *at = column!() << 1;
+        }
+        #[test] fn knows_its_column() { let mut at = 0; column(&mut at); assert_eq!(at, 38); }",
+    );
+    assert!(!project.run(&["mutants"]).exits(0).stdout.contains("do not pass woven"));
+    assert_eq!(rebuilt(&project).len(), 2);
+}
