@@ -136,7 +136,11 @@ fn two_runs_at_once_under_load_keep_their_own_verdicts() {
     let is_done = AtomicBool::new(false);
     let ran = thread::scope(|scope| {
         for _ in 0..2 * thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let project = &project;
         let runs = ["double", "next"].map(|name| {
