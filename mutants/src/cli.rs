@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use cargo_metadata::camino::Utf8PathBuf;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
+use clap::{ArgGroup, Args, FromArgMatches, Parser, Subcommand, ValueEnum};
 use serde::Deserialize;
 
 /// Tests a game's tests: breaks the code in many small ways and reports which go unnoticed.
@@ -21,14 +21,68 @@ pub enum Job {
     Report(Options),
     /// Judge the mutants that `cargo mutants` lists, from one build
     Mutants(Options),
+    /// Fail if a change has left the tests weaker: the gate for CI
+    Audit(Audit),
+    /// Record in playproof.toml why a survivor is no gap in the tests
+    Accept(Accept),
+    /// Join the reports of a run's shards into one
+    Merge(Merge),
 }
 
 #[derive(Debug, Args)]
+pub struct Audit {
+    /// Judge only what the changes since this branch or commit call into question [default: everything]
+    #[arg(long, value_name = "REF")]
+    pub since: Option<String>,
+    /// Where verdicts are remembered [default: beside the scratch builds]
+    #[arg(long, value_name = "DIR")]
+    pub cache_dir: Option<Utf8PathBuf>,
+    /// Neither use nor keep remembered verdicts
+    #[arg(long)]
+    pub no_cache: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Debug, Args)]
+#[command(group = ArgGroup::new("what").args(["mutants", "all", "prune"]).required(true).multiple(true))]
+pub struct Accept {
+    /// A survivor's whole name, as the report has it
+    #[arg(value_name = "MUTANT", requires = "reason")]
+    pub mutants: Vec<String>,
+    /// Every survivor of the last `audit` or `report`
+    #[arg(long, requires = "reason")]
+    pub all: bool,
+    /// Why no test can or should notice it
+    #[arg(long, value_parser = not_blank)]
+    pub reason: Option<String>,
+    /// Remove the entries that have gone stale
+    #[arg(long)]
+    pub prune: bool,
+    /// A folder inside the project
+    #[arg(short, long, default_value = ".")]
+    pub dir: Utf8PathBuf,
+    /// The folder that the last run wrote into [default: `playproof.out` in the workspace root]
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<Utf8PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Merge {
+    /// The folder that each shard wrote into, or its report.json
+    #[arg(value_name = "SHARD", required = true)]
+    pub shards: Vec<Utf8PathBuf>,
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR", default_value = crate::output::DEFAULT_FOLDER)]
+    pub output: Utf8PathBuf,
+}
+
+#[derive(Clone, Debug, Args)]
 pub struct Options {
     /// A folder inside the project
     #[arg(short, long, default_value = ".")]
     pub dir: Utf8PathBuf,
-    /// The folder to write into [default: the workspace root for `mutants`, `playproof.out` there for `report`]
+    /// The folder to write into [default: the workspace root for `mutants`, else `playproof.out` there]
     #[arg(short, long, value_name = "DIR")]
     pub output: Option<Utf8PathBuf>,
     /// List the mutants and run nothing
@@ -44,7 +98,7 @@ pub struct Options {
 }
 
 /// But for `operators`, passed on to cargo-mutants, and so meaning just what it means there.
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 pub struct Filter {
     /// Only files that match this glob
     #[arg(short, long, value_name = "GLOB")]
@@ -73,7 +127,7 @@ pub struct Filter {
     /// How the list is cut into shards [default: slice]
     #[arg(long, value_parser = ["slice", "round-robin"])]
     pub sharding: Option<String>,
-    /// Which operators make mutants [default: game for `report`, standard for `mutants`]
+    /// Which operators make mutants [default: standard for `mutants`, else game]
     #[arg(long)]
     pub operators: Option<Operators>,
     /// Ignore .cargo/mutants.toml
@@ -84,7 +138,7 @@ pub struct Filter {
     pub config: Option<Utf8PathBuf>,
 }
 
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 pub struct Testing {
     /// How many mutants to judge at once [default: the number of cores]
     #[arg(short, long)]
@@ -162,6 +216,51 @@ fn seconds(text: &str) -> anyhow::Result<Duration> {
     let time = Duration::try_from_secs_f64(text.parse()?)?;
     anyhow::ensure!(!time.is_zero(), "every mutant would time out");
     Ok(time)
+}
+
+fn not_blank(text: &str) -> anyhow::Result<String> {
+    anyhow::ensure!(text.contains(char::is_alphanumeric), "say it in words");
+    Ok(text.to_owned())
+}
+
+impl Options {
+    /// The defaults, for every package of the workspace that holds `dir`.
+    pub fn for_listing(dir: &Utf8Path) -> Options {
+        let command = Options::augment_args(clap::Command::new("list").no_binary_name(true));
+        let matches = command.get_matches_from(["--workspace", &format!("--dir={dir}")]);
+        Options::from_arg_matches(&matches).expect("these are its own arguments")
+    }
+
+    /// The options that another run needs to find the same mutant and give it the same verdict.
+    pub fn flags(&self) -> Vec<String> {
+        let (filter, testing) = (&self.filter, &self.testing);
+        let lists = [
+            ("package", filter.package.clone()),
+            ("config", Vec::from_iter(filter.config.iter().map(ToString::to_string))),
+            ("features", testing.features.clone()),
+            ("profile", Vec::from_iter(testing.profile.clone())),
+            ("cargo-arg", testing.cargo_arg.clone()),
+            ("cargo-test-arg", [&testing.cargo_test_arg[..], &testing.cargo_test_args].concat()),
+            ("test-package", testing.test_package.clone()),
+            ("test-workspace", Vec::from_iter(testing.test_workspace.map(|it| it.to_string()))),
+            (
+                "test-tool",
+                Vec::from_iter(testing.test_tool.map(|it| format!("{it:?}").to_lowercase())),
+            ),
+        ];
+        let switches = [
+            ("workspace", filter.workspace),
+            ("no-config", filter.no_config),
+            ("all-features", testing.all_features),
+            ("no-default-features", testing.no_default_features),
+        ];
+        let valued = lists
+            .iter()
+            .flat_map(|(flag, values)| values.iter().map(move |it| format!("--{flag}={it}")));
+        valued
+            .chain(switches.iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| format!("--{flag}")))
+            .collect()
+    }
 }
 
 impl Filter {

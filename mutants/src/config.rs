@@ -1,6 +1,7 @@
 //! `playproof.toml`: accepted survivors, and where the named mutants are.
 
 use std::fs;
+use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
@@ -8,7 +9,6 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 
 use crate::exit::usage;
-use crate::mutant::Mutant;
 
 pub const FILE_NAME: &str = "playproof.toml";
 
@@ -54,11 +54,13 @@ pub struct Config {
     _format: Format,
     /// Files of named mutants, or folders of such files.
     pub catalogs: Vec<String>,
+    /// Files that no test reads, as lines of a `.gitignore`. A change to them audits nothing.
+    pub unread: Vec<String>,
     pub accept: Vec<Acceptance>,
 }
 
 /// A survivor that the user has looked at. It names no line, so it outlives moved code.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Acceptance {
     #[serde(deserialize_with = "portable_path")]
@@ -67,6 +69,8 @@ pub struct Acceptance {
     pub mutant: String,
     /// Source text around the edit, to tell apart mutants of one name.
     pub code: Option<String>,
+    /// Which of several that fit all the above, counted from 1.
+    pub nth: Option<NonZeroUsize>,
     #[serde(deserialize_with = "not_blank")]
     pub reason: String,
 }
@@ -75,38 +79,5 @@ impl Config {
     pub fn read(root: &Utf8Path) -> Result<Config> {
         let path = root.join(FILE_NAME);
         if path.exists() { read_toml(&path) } else { Ok(Config::default()) }
-    }
-
-    /// For each entry, the index of the mutant that it means, if that is in the list.
-    pub fn find_accepted(&self, mutants: &[Mutant]) -> Result<Vec<Option<usize>>> {
-        let find = |entry: &Acceptance| {
-            let found: Vec<_> =
-                (0..mutants.len()).filter(|&index| entry.means(&mutants[index])).collect();
-            if found.iter().all(|&index| mutants[index].name == mutants[found[0]].name) {
-                return Ok(found.first().copied());
-            }
-            let names: String =
-                found.iter().map(|&index| format!("\n  {}", mutants[index].name)).collect();
-            Err(usage(format!(
-                "in {FILE_NAME}: one [[accept]] entry matches {} mutants. Give it a `code` that surrounds only one:{names}",
-                found.len()
-            )))
-        };
-        self.accept.iter().map(find).collect()
-    }
-}
-
-impl Acceptance {
-    fn means(&self, mutant: &Mutant) -> bool {
-        let squeeze = |text: &str| text.split_whitespace().collect::<String>();
-        let surrounds = |code: &String| {
-            let (before, after) = mutant.source.text.split_at(mutant.range.start);
-            let (code, before, after) = (squeeze(code), squeeze(before), squeeze(after));
-            code.char_indices()
-                .any(|(cut, _)| before.ends_with(&code[..cut]) && after.starts_with(&code[cut..]))
-        };
-        mutant.source.path == self.file
-            && mutant.description() == self.mutant.trim()
-            && self.code.as_ref().is_none_or(surrounds)
     }
 }

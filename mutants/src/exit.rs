@@ -1,5 +1,7 @@
 //! How the program ends.
 
+use playproof_reports::report::Report;
+
 /// The exit codes, which follow cargo-mutants'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -25,6 +27,11 @@ pub struct Refusal {
 }
 
 impl Exit {
+    /// For a run that went through.
+    pub fn after(report: &Report) -> Exit {
+        if report.is_clean() { Exit::Clean } else { Exit::Survivors }
+    }
+
     pub fn because(self, message: impl std::fmt::Display) -> anyhow::Error {
         Refusal { exit: self, message: format!("{message:#}") }.into()
     }

@@ -1,203 +1,272 @@
-//! The two jobs, `mutants` and `report`, from the options to the exit code.
+//! The jobs that judge mutants, `mutants`, `report` and `audit`, from the options to the exit code.
 
-use std::io::Write;
+use std::collections::BTreeSet;
 use std::thread;
 
 use anyhow::Result;
-use playproof_reports::mutant::{Change, MutantResult, NamedResult, Position, Verdict};
-use playproof_reports::report::Report;
+use playproof_reports::report::{Report, Scope, Shard};
 
+use crate::accept::{self, Matcher};
+use crate::audit::{Auditor, CACHE_FILE, Changes, Inputs};
 use crate::cargo::Toolchain;
-use crate::cli::{Job, Operators, Options};
-use crate::config::{self, Config};
+use crate::cli::{Audit, Job, Operators, Options};
+use crate::config::Config;
 use crate::exit::{Exit, usage};
-use crate::lab::{Findings, Judgement, Lab};
-use crate::list;
+use crate::lab::{Findings, Lab};
 use crate::mutant::Mutant;
 use crate::named::{self, Named};
 use crate::output::Output;
 use crate::project::Project;
+use crate::results::{self, Accepted};
 use crate::scratch::Scratch;
+use crate::{console, list, shard};
 
 pub fn run(job: &Job) -> Result<Exit> {
-    let (Job::Report(options) | Job::Mutants(options)) = job;
-    let project = Project::open(options)?;
-    let is_report = matches!(job, Job::Report(_));
-    if options.list {
-        let names: String =
-            list::generated(options, &project, has_game_operators(options, is_report))?
-                .iter()
-                .map(|mutant| mutant.name.clone() + "\n")
-                .collect();
-        return print(&names).map(|()| Exit::Clean);
+    let (options, audit) = match job {
+        Job::Report(options) | Job::Mutants(options) => (options, None),
+        Job::Audit(audit) => (&audit.options, Some(audit)),
+        Job::Accept(request) => return accept::command::run(request).map(|()| Exit::Clean),
+        Job::Merge(request) => return shard::merge(request),
+    };
+    let (project, is_report) = (&Project::open(options)?, !matches!(job, Job::Mutants(_)));
+    let mut options = options.clone();
+    // `mutants` is sharded by cargo-mutants. The others have more to share out than its list.
+    let shard = options.filter.shard.take_if(|_| is_report);
+    let sharding = options.filter.sharding.take_if(|_| shard.is_some());
+    let sharding = sharding.as_ref().or(project.config.sharding.as_ref());
+    let shard = shard.map(|text| shard::parse(&text, sharding)).transpose()?;
+    let run = Run { options, project, is_report, audit, shard };
+    let mut report = run.blank_report();
+    if run.options.list {
+        return run.print_list(&mut report).map(|()| Exit::Clean);
     }
-    let output = Output::new(options, &project, is_report);
+    let output = Output::new(&run.options, project, is_report);
     // An earlier run's files must not pass for this one's if it is killed.
     output.clear()?;
-    let name = project.root.file_name().unwrap_or_default().to_owned();
-    let mut report = Report { project: name, ..Report::default() };
-    let outcome = fill(&mut report, options, &project, is_report);
+    let outcome = run.fill(&mut report);
     report.error = outcome.as_ref().err().map(|error| format!("{error:#}"));
     let written = output.write(&report);
-    print(&if is_report { report.to_text() } else { report.mutants_to_text() })?;
+    let text = match job {
+        Job::Mutants(_) => report.mutants_to_text(),
+        Job::Audit(_) => report.problems_to_text(),
+        _ => report.to_text(),
+    };
+    // Of a sharded run, `merge` tells GitHub, once.
+    console::show(&report, &text, report.shard.is_none())?;
     outcome.and(written)?;
     eprintln!("Wrote {}", output.main_file());
-    Ok(if report.is_clean() { Exit::Clean } else { Exit::Survivors })
+    Ok(Exit::after(&report))
 }
 
-fn has_game_operators(options: &Options, is_report: bool) -> bool {
-    options.filter.operators.map_or(is_report, |operators| operators == Operators::Game)
+struct Run<'a> {
+    options: Options,
+    project: &'a Project,
+    /// Whether named mutants and the suites' own results are wanted too.
+    is_report: bool,
+    audit: Option<&'a Audit>,
+    shard: Option<Shard>,
 }
 
-fn print(text: &str) -> Result<()> {
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
+/// What the project has, before an audit or a shard takes its part.
+struct Listing {
+    /// The generated mutants, and after them the named ones.
+    mutants: Vec<Mutant>,
+    named: Vec<Named>,
+    changes: Option<Changes>,
+}
+
+impl Listing {
+    fn first_named(&self) -> usize {
+        self.mutants.len() - self.named.len()
     }
 }
 
-fn fill(report: &mut Report, options: &Options, project: &Project, is_report: bool) -> Result<()> {
-    let config = Config::read(&project.root)?;
-    let mut named = if is_report { named::read_all(project, &config)? } else { Vec::new() };
-    let scratch = Scratch::open(project, options.testing.work_dir.as_deref())?;
-    let (toolchain, listed) = thread::scope(|scope| {
-        let toolchain = scope.spawn(|| Toolchain::prepare(project, &scratch));
-        let listed = list::generated(options, project, has_game_operators(options, is_report));
-        (toolchain.join().expect("preparing the toolchain does not panic"), listed)
-    });
-    let (mut generated, toolchain) = (listed?, toolchain?);
-    report.has_check_matrix = options.check_matrix;
-    for mutant in &mut generated {
-        mutant.runs_every_test = options.check_matrix;
-        report.sources.entry(mutant.source.name()).or_insert_with(|| mutant.source.text.clone());
+impl Run<'_> {
+    fn blank_report(&self) -> Report {
+        let root = &self.project.root;
+        let repository = root.ancestors().find(|folder| folder.join(".git").exists());
+        let way = repository.and_then(|repository| root.strip_prefix(repository).ok());
+        Report {
+            project: root.file_name().unwrap_or_default().to_owned(),
+            folder: way.into_iter().flatten().flat_map(|part| [part, "/"]).collect(),
+            flags: self.options.flags(),
+            has_check_matrix: self.options.check_matrix,
+            ..Report::default()
+        }
     }
-    let accepted = config.find_accepted(&generated)?;
-    if options.filter.is_narrowed() {
-        let count = named.len();
-        named.retain(|named| {
-            generated.iter().any(|mutant| mutant.source.path == named.mutant.source.path)
-        });
-        report.notices.extend((named.len() < count).then(|| {
-            format!("{} named mutants are in other files, and were left out.", count - named.len())
-        }));
+
+    fn has_game_operators(&self) -> bool {
+        self.options.filter.operators.map_or(self.is_report, |it| it == Operators::Game)
     }
-    if generated.is_empty() && named.is_empty() {
-        if !options.filter.may_be_empty() {
+
+    fn open_scratch(&self) -> Result<Scratch> {
+        Scratch::open(self.project, self.options.testing.work_dir.as_deref())
+    }
+
+    fn print_list(&self, report: &mut Report) -> Result<()> {
+        let mutants = match (self.audit, &self.shard) {
+            (None, None) => {
+                list::generated(&self.options, self.project, self.has_game_operators())?
+            }
+            _ => {
+                let (config, scratch) = (Config::read(&self.project.root)?, self.open_scratch()?);
+                let listing = self.list(&config, report)?;
+                let inputs = Inputs::new(self.project, &scratch, &config, &listing.named)?;
+                let auditor = Auditor::new(&inputs, &listing.mutants);
+                let chosen = self.choose(&auditor, &listing, &config, report)?;
+                report.scope.iter().for_each(|it| eprint!("{}", console::harmless(&it.to_text())));
+                chosen.into_iter().map(|index| listing.mutants[index].clone()).collect()
+            }
+        };
+        console::print(&String::from_iter(mutants.into_iter().map(|mutant| mutant.name + "\n")))
+    }
+
+    fn list(&self, config: &Config, report: &mut Report) -> Result<Listing> {
+        let (options, project) = (&self.options, self.project);
+        let since = self.audit.and_then(|audit| audit.since.as_ref());
+        let changes = since.map(|since| Changes::since(&project.root, since)).transpose()?;
+        let mut named = if self.is_report { named::read_all(project, config)? } else { Vec::new() };
+        let mut mutants = list::generated(options, project, self.has_game_operators())?;
+        if options.filter.is_narrowed() {
+            let files = BTreeSet::from_iter(mutants.iter().map(|mutant| &mutant.source.path));
+            let left_out =
+                named.extract_if(.., |it| !files.contains(&it.mutant.source.path)).count();
+            report.notices.extend((left_out > 0).then(|| {
+                format!("{left_out} named mutants are in other files, and were left out.")
+            }));
+        }
+        mutants.iter_mut().for_each(|mutant| mutant.runs_every_test = options.check_matrix);
+        // A survival table counts the checks that fail. An audit needs only the verdict.
+        let runs_every_test = options.check_matrix || self.audit.is_none();
+        mutants.extend(named.iter().map(|it| Mutant { runs_every_test, ..it.mutant.clone() }));
+        if mutants.is_empty() && !options.filter.may_be_empty() {
             return Err(usage(format!(
                 "no mutants were found in {}, so nothing was tested. Check the filters",
                 project.root
             )));
         }
-        report
-            .notices
-            .push("This diff or shard has no mutants, so there is nothing to judge.".into());
-        return Ok(());
+        Ok(Listing { mutants, named, changes })
     }
 
-    let mutants: Vec<Mutant> =
-        generated.iter().chain(named.iter().map(|named| &named.mutant)).cloned().collect();
-    let has_all_suites = is_report && options.filter.package.is_empty();
-    let also_tested: Vec<_> = project
-        .harness_users()
-        .filter(|_| has_all_suites)
-        .map(|package| package.name.to_string())
-        .collect();
-    let mut findings = Findings::default();
-    let outcome = Lab::new(project, &scratch, &toolchain, &mutants, options.testing.verify)
-        .run(&also_tested, &mut findings);
-
-    let mut judgements = findings.judgements.into_iter();
-    let mut results: Vec<_> = generated
-        .iter()
-        .zip(judgements.by_ref())
-        .map(|(mutant, judged)| Some(result(mutant, judged?)))
-        .collect();
-    report.named_mutants = named
-        .into_iter()
-        .zip(judgements)
-        .filter_map(|(named, judged)| Some(named_result(named, judged?)))
-        .collect();
-    for (entry, index) in config.accept.iter().zip(accepted) {
-        let entry_name = format!(
-            "{}: the [[accept]] entry for \"{}\" in {}",
-            config::FILE_NAME,
-            entry.mutant,
-            entry.file
-        );
-        match index.map(|index| results.get_mut(index).and_then(Option::as_mut)) {
-            Some(Some(result)) if result.verdict == Verdict::Survived => {
-                (result.verdict, result.reason) =
-                    (Verdict::Accepted, Some(entry.reason.trim().to_owned()));
+    /// The indices of the mutants that this run answers for, in order.
+    fn choose(
+        &self,
+        auditor: &Auditor<'_>,
+        listing: &Listing,
+        config: &Config,
+        report: &mut Report,
+    ) -> Result<Vec<usize>> {
+        let listed = listing.mutants.len();
+        let mut chosen = Vec::from_iter(0..listed);
+        if let Some(audit) = self.audit {
+            let mut scope = Scope { since: audit.since.clone(), listed, ..Scope::default() };
+            if let Some(changes) = &listing.changes {
+                chosen = auditor.choose(changes, config, &listing.named, &mut scope)?;
             }
-            Some(Some(result)) if result.verdict.is_detected() => {
-                report.notices.push(format!("{entry_name} is stale: that mutant is detected."))
-            }
-            None if !options.filter.is_narrowed() && has_game_operators(options, is_report) => {
-                report.notices.push(format!("{entry_name} is stale: there is no such mutant."))
-            }
-            _ => {}
+            report.scope = Some(Scope { chosen: chosen.len(), ..scope });
         }
+        if let Some(mut shard) = self.shard.clone() {
+            shard.run = auditor.fingerprint(&chosen, &self.options.testing)?;
+            let (generated, named) =
+                chosen.split_at(chosen.partition_point(|&it| it < listing.first_named()));
+            chosen = [shard::part(&shard, generated), shard::part(&shard, named)].concat();
+            report.shard = Some(shard);
+        }
+        Ok(chosen)
     }
-    report.mutants = results.into_iter().flatten().collect();
-    report.set_checks(findings.checks.into_values());
-    report.notices.extend(findings.flaky.iter().map(|test| {
-        format!(
-            "{test} is flaky: it both passed and failed with no mutant on, so it killed nothing."
-        )
-    }));
-    report.notices.extend(findings.notices);
-    outcome?;
-    if !findings.disagreements.is_empty() {
-        anyhow::bail!(
-            "woven and rebuilt verdicts differ, which is a bug in Playproof or a flaky test:\n  {}",
-            findings.disagreements.join("\n  ")
-        );
-    }
-    report.notices.extend((findings.verified > 0).then(|| {
-        format!("{} woven verdicts were checked by a real build, and all agree.", findings.verified)
-    }));
-    Ok(())
-}
 
-fn result(mutant: &Mutant, judgement: Judgement) -> MutantResult {
-    let source = &mutant.source;
-    let position = |offset| {
-        let (line, column) = source.line_and_column(offset);
-        Position { line, column }
-    };
-    let lines = source.lines_around(&mutant.range);
-    let change = || Change {
-        before: source.text[lines.clone()].to_owned(),
-        after: mutant.apply_within(lines),
-    };
-    MutantResult {
-        name: mutant.name.clone(),
-        verdict: judgement.verdict,
-        file: source.name(),
-        start: position(mutant.range.start),
-        end: position(mutant.range.end),
-        replacement: mutant.replacement.clone(),
-        change: (judgement.verdict == Verdict::Survived).then(change),
-        failed_checks: judgement.failed.into_iter().collect(),
-        reached_by: judgement.reached_by,
-        rebuilt: !judgement.is_woven,
-        reason: None,
+    fn find_accepted<'a>(
+        &self,
+        listing: &Listing,
+        config: &'a Config,
+        report: &mut Report,
+    ) -> Result<Vec<Accepted<'a>>> {
+        let matcher = Matcher::new(&listing.mutants[..listing.first_named()]);
+        let is_whole_list = !self.options.filter.is_narrowed() && self.has_game_operators();
+        let mut accepted = Vec::new();
+        for entry in &config.accept {
+            let meant = matcher.only_meant_by(entry)?;
+            if meant.is_empty() && is_whole_list && matcher.covers(self.project, entry) {
+                report.notices.push(results::stale(entry, "there is no such mutant"));
+            }
+            accepted.push((entry, meant));
+        }
+        Ok(accepted)
     }
-}
 
-fn named_result(
-    Named { game, description, expected, mutant }: Named,
-    judgement: Judgement,
-) -> NamedResult {
-    let failed_checks = judgement.failed.into_iter().collect();
-    NamedResult {
-        file: mutant.source.name(),
-        line: mutant.source.line_and_column(mutant.range.start).0,
-        id: mutant.name,
-        game,
-        description,
-        expected,
-        verdict: judgement.verdict,
-        failed_checks,
+    /// The packages whose tests run even if none of their mutants is judged.
+    fn also_tested(&self, listing: &Listing) -> Vec<String> {
+        let has_all_suites = self.is_report && self.options.filter.package.is_empty();
+        let suites = self.project.harness_users().filter(|_| has_all_suites);
+        let mutated =
+            listing.mutants.iter().filter(|_| self.is_report).map(|it| it.package.as_str());
+        let packages = BTreeSet::from_iter(suites.map(|it| it.name.as_str()).chain(mutated));
+        packages.into_iter().map(str::to_owned).collect()
+    }
+
+    fn fill(&self, report: &mut Report) -> Result<()> {
+        let (project, testing) = (self.project, &self.options.testing);
+        let (config, scratch) = (Config::read(&project.root)?, self.open_scratch()?);
+        let stamp = scratch.stamp();
+        let (toolchain, listing) = thread::scope(|scope| {
+            let toolchain = scope.spawn(|| Toolchain::prepare(project, &scratch));
+            let listing = self.list(&config, report);
+            (toolchain.join().expect("preparing the toolchain does not panic"), listing)
+        });
+        let (listing, toolchain) = (listing?, toolchain?);
+        let mutants = &listing.mutants;
+        let accepted = self.find_accepted(&listing, &config, report)?;
+
+        let takes_a_part = self.audit.is_some() || self.shard.is_some();
+        let inputs = takes_a_part
+            .then(|| Inputs::new(project, &scratch, &config, &listing.named))
+            .transpose()?;
+        let auditor = inputs.as_ref().map(|inputs| Auditor::new(inputs, mutants));
+        let mut chosen = match &auditor {
+            Some(auditor) => self.choose(auditor, &listing, &config, report)?,
+            None => Vec::from_iter(0..mutants.len()),
+        };
+        if chosen.is_empty() {
+            let notice = "This diff or shard has no mutants, so there is nothing to judge.";
+            report.notices.extend(report.shard.is_none().then(|| notice.to_owned()));
+        }
+        if mutants.is_empty() {
+            return Ok(());
+        }
+
+        let mut cache = None;
+        if let Some((audit, auditor)) = self.audit.filter(|it| !it.no_cache).zip(auditor.as_ref()) {
+            let path = audit.cache_dir.as_ref().unwrap_or(&scratch.folder).join(CACHE_FILE);
+            cache = auditor.open_cache(&path, &chosen, testing, &mut report.notices)?;
+        }
+        let mut judgements = vec![None; mutants.len()];
+        // Only a verdict that is found now can be checked against a real build.
+        cache.iter().filter(|_| testing.verify == 0).for_each(|it| it.recall(&mut judgements));
+        let remembered = chosen.extract_if(.., |index| judgements[*index].is_some()).count();
+        if let Some(scope) = &mut report.scope {
+            scope.remembered = remembered;
+            console::print(&(scope.to_text() + "\n"))?;
+        }
+
+        let unjudged = Vec::from_iter(chosen.iter().map(|&index| mutants[index].clone()));
+        let mut findings = Findings::default();
+        let outcome = Lab::new(project, &scratch, &toolchain, &unjudged, testing.verify)
+            .run(&self.also_tested(&listing), &mut findings);
+        for (index, judgement) in chosen.into_iter().zip(std::mem::take(&mut findings.judgements)) {
+            judgements[index] = judgement;
+        }
+        let is_steady = findings.flaky.is_empty();
+        let outcome = outcome.and(results::add_findings(report, findings));
+        // A file that was saved during the run may have been tested in either state.
+        if let Some(cache) =
+            cache.filter(|_| outcome.is_ok() && is_steady && scratch.stamp() == stamp)
+        {
+            let failure = cache.keep(&judgements).err();
+            report
+                .notices
+                .extend(failure.map(|error| format!("No verdict is remembered: {error:#}.")));
+        }
+        results::add_mutants(report, mutants, &listing.named, judgements, &accepted);
+        outcome
     }
 }

@@ -1,8 +1,11 @@
 //! `cargo playproof`: judges a project's mutants from one build, and reports on its checks.
 
+mod accept;
+mod audit;
 mod cargo;
 mod cli;
 mod config;
+mod console;
 mod exit;
 mod job;
 mod lab;
@@ -14,9 +17,11 @@ mod output;
 mod process;
 mod progress;
 mod project;
+mod results;
 #[allow(dead_code, reason = "woven code calls it, as a crate of its own")]
 mod runtime;
 mod scratch;
+mod shard;
 mod shim;
 mod switch;
 mod weave;
@@ -31,7 +36,7 @@ use crate::exit::Exit;
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
     shim::play_part(&arguments).unwrap_or_else(|| run(&arguments)).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        eprintln!("error: {}", console::harmless(&format!("{error:#}")));
         ExitCode::from(Exit::of(&error) as u8)
     })
 }

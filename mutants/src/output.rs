@@ -9,9 +9,11 @@ use playproof_reports::TABLE_MARK;
 use playproof_reports::mutant::Verdict::{
     self, Accepted, Caught, Crashed, Hung, NotBuilt, Survived, Unviable,
 };
-use playproof_reports::report::Report;
+use playproof_reports::report::{FORMAT, Report};
 
+use crate::audit::CACHE_FILE;
 use crate::cli::Options;
+use crate::config::Format;
 use crate::exit::usage;
 use crate::project::Project;
 
@@ -36,6 +38,8 @@ const FORMATS: [(&str, Render); 6] = [
     ("mutation-testing.json", Report::to_mutation_testing_json),
 ];
 
+pub const DEFAULT_FOLDER: &str = "playproof.out";
+const REPORT: &str = "report.json";
 const TABLES: &str = "tables";
 
 pub struct Output {
@@ -46,7 +50,7 @@ pub struct Output {
 impl Output {
     pub fn new(options: &Options, project: &Project, is_report: bool) -> Self {
         let folder = match is_report {
-            true => options.output.clone().unwrap_or_else(|| project.root.join("playproof.out")),
+            true => options.output.clone().unwrap_or_else(|| project.root.join(DEFAULT_FOLDER)),
             false => options
                 .output
                 .as_ref()
@@ -57,13 +61,22 @@ impl Output {
         Output { folder, is_report }
     }
 
+    pub fn for_report(folder: Utf8PathBuf) -> Self {
+        Output { folder, is_report: true }
+    }
+
+    /// Whether this folder, or this `report.json`, is the one that would be written.
+    pub fn holds(&self, path: &Utf8Path) -> bool {
+        let [ours, theirs] = [&*self.folder, path].map(|it| report_at(it).canonicalize().ok());
+        ours.is_some() && ours == theirs
+    }
+
     pub fn main_file(&self) -> Utf8PathBuf {
         self.folder.join(if self.is_report { "index.html" } else { "missed.txt" })
     }
 
     fn files(&self, report: &Report) -> Result<Vec<(String, String)>> {
-        let mut files =
-            vec![("report.json".to_owned(), serde_json::to_string_pretty(report)? + "\n")];
+        let mut files = vec![(REPORT.to_owned(), serde_json::to_string_pretty(report)? + "\n")];
         if self.is_report {
             files.extend(FORMATS.map(|(name, render)| (name.to_owned(), render(report))));
             // A part of a run must not pass for the whole.
@@ -111,11 +124,42 @@ impl Output {
     }
 }
 
+fn report_at(path: &Utf8Path) -> Utf8PathBuf {
+    if path.is_file() { path.to_owned() } else { path.join(REPORT) }
+}
+
+/// Reads the report that a run wrote into this folder, or this file.
+pub fn read_report(path: &Utf8Path) -> Result<Report> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        #[serde(rename = "format")]
+        _format: Format,
+    }
+    let path = report_at(path);
+    let text =
+        fs::read_to_string(&path).map_err(|error| usage(format!("cannot read {path}: {error}")))?;
+    let report = serde_json::from_str::<Versioned>(&text).and_then(|_| serde_json::from_str(&text));
+    report.map_err(|error| usage(format!("{path} is not a whole report: {error}")))
+}
+
+/// Whether a run wrote this file, which then is no input of the next. `head` reads a file's start.
+pub fn is_ours(path: &Utf8Path, head: impl Fn(&Utf8Path) -> Vec<u8>) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    if name == REPORT || FORMATS.iter().any(|(format, _)| *format == name) {
+        let start = format!("{{\n  \"format\": {FORMAT},\n  \"project\": ");
+        return head(&path.with_file_name(REPORT)).starts_with(start.as_bytes());
+    }
+    match path.extension() {
+        Some("md") => head(path).starts_with(TABLE_MARK.trim_end().as_bytes()),
+        _ => name == CACHE_FILE,
+    }
+}
+
 fn file_name(title: &str) -> String {
     title.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-")
 }
 
-fn write_atomically(path: &Utf8Path, text: &str) -> Result<()> {
+pub fn write_atomically(path: &Utf8Path, text: &str) -> Result<()> {
     let folder = path.parent().unwrap_or(".".into());
     fs::create_dir_all(folder)?;
     // Made as any file is, since a temporary file could be read by its owner alone.

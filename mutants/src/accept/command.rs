@@ -1,0 +1,154 @@
+//! `cargo playproof accept`: edits `playproof.toml`, and keeps the user's comments and layout.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs;
+
+use anyhow::{Context, Result};
+use cargo_metadata::camino::Utf8Path;
+use playproof_reports::level::counted;
+use playproof_reports::mutant::{MutantResult, Verdict};
+use playproof_reports::report::Report;
+use toml_edit::{DocumentMut, Item, Table, value};
+
+use super::Matcher;
+use crate::cli::{Accept, Options};
+use crate::config::{self, Acceptance, Config};
+use crate::exit::usage;
+use crate::mutant::Mutant;
+use crate::project::Project;
+use crate::{console, list, output};
+
+pub fn run(request: &Accept) -> Result<()> {
+    let options = Options::for_listing(&request.dir);
+    let project = Project::open(&options)?;
+    let config = Config::read(&project.root)?;
+    let mutants = list::generated(&options, &project, true)?;
+    let matcher = Matcher::new(&mutants);
+    let folder =
+        request.output.clone().unwrap_or_else(|| project.root.join(output::DEFAULT_FOLDER));
+    let last = || {
+        output::read_report(&folder).map_err(|error| {
+            usage(format!(
+                "{error:#}. Run `cargo playproof audit` first, and give -o here as there"
+            ))
+        })
+    };
+
+    let mut chosen = BTreeSet::new();
+    for name in &request.mutants {
+        chosen.extend(find(name.trim(), &mutants)?);
+    }
+    if request.all {
+        chosen.extend(survivors(&last()?, &mutants)?);
+    }
+    let meant = Vec::from_iter(config.accept.iter().map(|entry| matcher.meant_by(entry)));
+    let asked = chosen.len();
+    meant.iter().flatten().for_each(|index| _ = chosen.remove(index));
+    let detected = request.prune.then(|| last().ok()).flatten().map(|it| detected(&it, &mutants));
+    let is_stale = |found: &Vec<usize>| {
+        request.prune
+            && found.iter().all(|it| detected.as_ref().is_some_and(|all| all.contains(it)))
+    };
+    let stale = Vec::from_iter(meant.iter().map(is_stale));
+
+    let reason = request.reason.as_deref().unwrap_or_default();
+    let mut chosen = Vec::from_iter(chosen);
+    chosen.sort_by_key(|&index| (&mutants[index].source.path, mutants[index].range.start));
+    let entries = Vec::from_iter(chosen.iter().map(|&index| matcher.entry_for(index, reason)));
+    let removed = stale.iter().filter(|is_stale| **is_stale).count();
+    let path = project.root.join(config::FILE_NAME);
+    if removed + entries.len() > 0 {
+        edit(&path, &stale, &entries).with_context(|| format!("cannot write {path}"))?;
+    }
+    let mut said = Vec::new();
+    if request.reason.is_some() {
+        said.push(format!("{} accepted", counted(entries.len() as u64, "survivor")));
+        said.extend(
+            (asked > entries.len()).then(|| format!("{} already there", asked - entries.len())),
+        );
+    }
+    said.extend(request.prune.then(|| format!("{removed} stale removed")));
+    console::print(&format!("{}: {}.\n", config::FILE_NAME, said.join(", ")))
+}
+
+fn find(name: &str, mutants: &[Mutant]) -> Result<Vec<usize>> {
+    let found = Vec::from_iter((0..mutants.len()).filter(|&index| mutants[index].name == name));
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let description = name.split_once(": ").map_or(name, |(_, description)| description);
+    let alike =
+        mutants.iter().filter(|it| it.description() == description || it.name.starts_with(name));
+    let alike = String::from_iter(alike.take(10).map(|mutant| format!("\n  {}", mutant.name)));
+    let hint =
+        if alike.is_empty() { String::new() } else { format!(". These are like it:{alike}") };
+    Err(usage(format!(
+        "no mutant is named `{name}`. Give the whole name, as the latest report has it{hint}"
+    )))
+}
+
+/// For each result, the mutant's index, if its file is still as the report has it.
+fn locate<'a>(report: &'a Report, mutants: &[Mutant]) -> Vec<(&'a MutantResult, Option<usize>)> {
+    let mut is_current = HashMap::new();
+    let mut indices = HashMap::new();
+    for (index, Mutant { name, source, range, replacement, .. }) in mutants.iter().enumerate() {
+        let is_same = || report.sources.get(&source.name()) == Some(&source.text);
+        if *is_current.entry(&source.path).or_insert_with(is_same) {
+            indices.insert(
+                (name.as_str(), replacement.as_str(), source.line_and_column(range.end)),
+                index,
+            );
+        }
+    }
+    let index = |it: &MutantResult| {
+        indices.get(&(&*it.name, &*it.replacement, (it.end.line, it.end.column))).copied()
+    };
+    report.mutants.iter().map(|result| (result, index(result))).collect()
+}
+
+fn survivors(report: &Report, mutants: &[Mutant]) -> Result<Vec<usize>> {
+    if report.error.is_some() {
+        return Err(usage(
+            "the last run was stopped by an error. Run it again before accepting all",
+        ));
+    }
+    let survivors =
+        locate(report, mutants).into_iter().filter(|(it, _)| it.verdict == Verdict::Survived);
+    let found = survivors.map(|(result, index)| {
+        index.ok_or_else(|| {
+            usage(format!(
+                "{} has changed since the last run. Run that again before accepting all",
+                result.file
+            ))
+        })
+    });
+    found.collect()
+}
+
+fn detected(report: &Report, mutants: &[Mutant]) -> HashSet<usize> {
+    let located = locate(report, mutants).into_iter();
+    located.filter(|(it, _)| it.verdict.is_detected()).filter_map(|(_, index)| index).collect()
+}
+
+fn edit(path: &Utf8Path, stale: &[bool], entries: &[Acceptance]) -> Result<()> {
+    let text = if path.exists() { fs::read_to_string(path)? } else { "format = 1\n".to_owned() };
+    let mut document: DocumentMut = text.parse()?;
+    // `accept = [{ .. }]` means the same as `[[accept]]`.
+    let old = document.remove("accept").and_then(|item| item.into_array_of_tables().ok());
+    let (mut tables, mut stale) = (old.unwrap_or_default(), stale.iter());
+    tables.retain(|_| stale.next() != Some(&true));
+    for Acceptance { file, mutant, code, nth, reason } in entries {
+        let mut table = Table::new();
+        table["file"] = value(file.as_str().replace('\\', "/"));
+        table["mutant"] = value(mutant);
+        code.iter().for_each(|code| table["code"] = value(code));
+        nth.iter().for_each(|nth| table["nth"] = value(i64::from(nth.get() as u32)));
+        table["reason"] = value(reason);
+        tables.push(table);
+    }
+    document.insert("accept", Item::ArrayOfTables(tables));
+    let edited = document.to_string().replace("\r\n", "\n");
+    let edited = if text.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited };
+    // Through a link, if it is one.
+    output::write_atomically(&path.canonicalize_utf8().unwrap_or(path.to_owned()), &edited)
+}

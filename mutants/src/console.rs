@@ -1,0 +1,44 @@
+//! What goes to the terminal, and to GitHub when the terminal is a workflow's log.
+
+use std::io::{self, Write};
+use std::{env, fs};
+
+use anyhow::Result;
+use playproof_reports::ci::without_commands;
+use playproof_reports::report::Report;
+
+fn is_on_github() -> bool {
+    env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+/// Text that may hold the user's, made fit for this terminal.
+pub fn harmless(text: &str) -> String {
+    if is_on_github() { without_commands(text) } else { text.to_owned() }
+}
+
+pub fn print(text: &str) -> Result<()> {
+    write(&harmless(text))
+}
+
+/// Prints a report's text. If `tells_github`, a workflow also gets annotations and a summary.
+pub fn show(report: &Report, text: &str, tells_github: bool) -> Result<()> {
+    print(text)?;
+    if !(tells_github && is_on_github()) {
+        return Ok(());
+    }
+    if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY") {
+        let file = fs::File::options().append(true).create(true).open(&path);
+        if let Err(error) = file.and_then(|mut file| file.write_all(report.to_summary().as_bytes()))
+        {
+            eprintln!("warning: cannot write the step summary {}: {error}", path.display());
+        }
+    }
+    write(&report.to_github_annotations())
+}
+
+fn write(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}

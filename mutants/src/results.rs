@@ -1,0 +1,116 @@
+//! Turns what the lab found into a report.
+
+use anyhow::Result;
+use playproof_reports::mutant::{Change, MutantResult, NamedResult, Position, Verdict};
+use playproof_reports::report::Report;
+
+use crate::config::{self, Acceptance};
+use crate::lab::{Findings, Judgement};
+use crate::mutant::Mutant;
+use crate::named::Named;
+
+/// An entry of `playproof.toml`, and the indices of the mutants that it means.
+pub type Accepted<'a> = (&'a Acceptance, Vec<usize>);
+
+/// `mutants` and `judgements` have the generated mutants, and after them the named ones.
+pub fn add_mutants(
+    report: &mut Report,
+    mutants: &[Mutant],
+    named: &[Named],
+    judgements: Vec<Option<Judgement>>,
+    accepted: &[Accepted<'_>],
+) {
+    let mut judgements = judgements.into_iter();
+    let generated = mutants[..mutants.len() - named.len()].iter().zip(judgements.by_ref());
+    let mut results = Vec::from_iter(generated.map(|(mutant, judged)| {
+        let (judged, source) = (judged?, &mutant.source);
+        report.sources.entry(source.name()).or_insert_with(|| source.text.clone());
+        Some(result(mutant, judged))
+    }));
+    for (entry, indices) in accepted {
+        for &index in indices {
+            match &mut results[index] {
+                Some(result) if result.verdict == Verdict::Survived => {
+                    result.verdict = Verdict::Accepted;
+                    result.reason = Some(entry.reason.trim().to_owned());
+                }
+                Some(result) if result.verdict.is_detected() => {
+                    report.notices.push(stale(entry, "that mutant is detected"));
+                }
+                _ => {}
+            }
+        }
+    }
+    report.mutants = results.into_iter().flatten().collect();
+    let named = named.iter().zip(judgements);
+    report.named_mutants = named.filter_map(|(named, it)| Some(named_result(named, it?))).collect();
+}
+
+pub fn stale(entry: &Acceptance, why: &str) -> String {
+    format!(
+        "{}: the [[accept]] entry for \"{}\" in {} is stale: {why}. `cargo playproof accept --prune` removes it.",
+        config::FILE_NAME,
+        entry.mutant,
+        entry.file
+    )
+}
+
+/// Everything but the judgements. Fails if a real build has contradicted one of them.
+pub fn add_findings(report: &mut Report, findings: Findings) -> Result<()> {
+    report.set_checks(findings.checks.into_values());
+    report.notices.extend(findings.flaky.iter().map(|test| {
+        format!(
+            "{test} is flaky: it both passed and failed with no mutant on, so it killed nothing."
+        )
+    }));
+    report.notices.extend(findings.notices);
+    anyhow::ensure!(
+        findings.disagreements.is_empty(),
+        "woven and rebuilt verdicts differ, which is a bug in Playproof or a flaky test:\n  {}",
+        findings.disagreements.join("\n  ")
+    );
+    report.notices.extend((findings.verified > 0).then(|| {
+        format!("{} woven verdicts were checked by a real build, and all agree.", findings.verified)
+    }));
+    Ok(())
+}
+
+fn result(mutant: &Mutant, judgement: Judgement) -> MutantResult {
+    let source = &mutant.source;
+    let position = |offset| {
+        let (line, column) = source.line_and_column(offset);
+        Position { line, column }
+    };
+    let lines = source.lines_around(&mutant.range);
+    let change = || Change {
+        before: source.text[lines.clone()].to_owned(),
+        after: mutant.apply_within(lines),
+    };
+    MutantResult {
+        name: mutant.name.clone(),
+        verdict: judgement.verdict,
+        file: source.name(),
+        start: position(mutant.range.start),
+        end: position(mutant.range.end),
+        replacement: mutant.replacement.clone(),
+        change: (judgement.verdict == Verdict::Survived).then(change),
+        failed_checks: judgement.failed.into_iter().collect(),
+        reached_by: judgement.reached_by,
+        rebuilt: !judgement.is_woven,
+        reason: None,
+    }
+}
+
+fn named_result(named: &Named, judgement: Judgement) -> NamedResult {
+    let Mutant { name, source, range, .. } = &named.mutant;
+    NamedResult {
+        id: name.clone(),
+        game: named.game.clone(),
+        description: named.description.clone(),
+        file: source.name(),
+        line: source.line_and_column(range.start).0,
+        expected: named.expected,
+        verdict: judgement.verdict,
+        failed_checks: judgement.failed.into_iter().collect(),
+    }
+}
