@@ -9,15 +9,23 @@ use crate::problem::short;
 /// How many rates an axis names.
 const TICKS_MAX: usize = 7;
 
+/// A row of more rates than this is always a strip.
+const CHIPS_MAX: usize = 16;
+
 pub fn card(matrix: &Matrix) -> Markup {
-    let (rated, others): (Vec<_>, Vec<_>) = matrix.rows.iter().partition(|row| has_rates(row));
+    let plotted = Vec::from_iter(matrix.rows.iter().filter(|row| has_rates(row)));
+    // A few rates beside a hundred would be slivers, so they are spelled out instead.
+    let longest = plotted.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+    let is_strip = |row: &&Row| has_rates(row) && row.cells.len() >= (longest / 4).min(CHIPS_MAX);
+    let (rated, others): (Vec<_>, Vec<_>) = matrix.rows.iter().partition(is_strip);
     // Every row has every column, so that one rate is one column throughout.
     let mut rates: Vec<_> =
         rated.iter().flat_map(|row| &row.cells).filter_map(|it| it.fps).collect();
     rates.sort_by(f64::total_cmp);
     rates.dedup();
     let column = |cell: &Cell| rates.partition_point(|&rate| Some(rate) < cell.fps) + 1;
-    let ticks = (0..rates.len()).step_by(rates.len().div_ceil(TICKS_MAX).max(1));
+    let step = rates.len().div_ceil(TICKS_MAX).max(1);
+    let ticks = (0..rates.len()).step_by(if step > 5 { step.next_multiple_of(10) } else { step });
     html! {
         div.card.matrix style={ "--columns:" (rates.len().max(1)) } {
             div.heading {
@@ -51,7 +59,7 @@ pub fn card(matrix: &Matrix) -> Markup {
                 }
             }
             p.readout aria-live="polite" { "Point at a cell, or tab to it and use the arrow keys." }
-            (plot::measurements(&rated))
+            (plot::measurements(&plotted))
         }
     }
 }

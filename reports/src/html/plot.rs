@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use crate::matrix::Row;
 
 /// The style sheet has this many colours for lines.
-const COLOURS: usize = 6;
+const COLOURS: usize = 8;
 
 /// Rates that span more than this factor are spaced by their logarithm.
 const LINEAR_SPAN_MAX: f64 = 20.0;
@@ -51,7 +51,8 @@ fn plot(name: &str, rows: &[&Row]) -> Markup {
                 div.y.flat[is_flat] { span { (number(high)) } @if !is_flat { span { (number(low)) } } }
                 svg viewBox="0 0 1000 1000" preserveAspectRatio="none" role="img"
                     aria-label={ (name) " lies between " (number(low)) " and " (number(high)) } {
-                    @for (index, (row, points)) in lines.iter().enumerate() {
+                    // Dashed lines go on top, so that one which agrees with the real game still shows.
+                    @for (index, (row, points)) in lines.iter().enumerate().rev() {
                         g.(class(index)).control[row.control.is_some()] {
                             title { (row.name) }
                             polyline points=(Vec::from_iter(points.iter().map(place)).join(" ")) {}
@@ -65,7 +66,7 @@ fn plot(name: &str, rows: &[&Row]) -> Markup {
                     span { (number(fastest)) " fps" }
                 }
                 p.key {
-                    @for (index, (row, _)) in lines.iter().enumerate() { span.(class(index)) { (row.name) } }
+                    @for (index, (row, _)) in lines.iter().enumerate() { span.(class(index)).control[row.control.is_some()] { (row.name) } }
                 }
             }
         }
