@@ -178,7 +178,7 @@ fn chase(level: &Level, ghost: &Walker, target: Square) -> Direction {
     nearest.unwrap_or(back)
 }
 
-fn are_touching(level: &Level, player: &Walker, ghost: &Walker) -> bool {
+pub(super) fn are_touching(level: &Level, player: &Walker, ghost: &Walker) -> bool {
     let (player, ghost) = (player.position(), ghost.position());
     // The shorter way may lead through a tunnel.
     let gap = |from: f64, to: f64, size: usize| {

@@ -126,7 +126,7 @@ impl Level {
     /// who is optional. Blank lines and indentation are ignored.
     pub fn parse(text: &str) -> Result<Self, LevelError> {
         let rows = Vec::from_iter(text.lines().map(str::trim).filter(|row| !row.is_empty()));
-        let expected = rows.first().map_or(0, |row| row.chars().count());
+        let expected = rows.first().unwrap_or(&"").chars().count();
         let (mut tiles, mut player, mut ghost) = (Vec::new(), None, None);
         for (y, symbols) in rows.iter().enumerate() {
             let (row, width) = (y + 1, symbols.chars().count());

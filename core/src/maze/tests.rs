@@ -177,6 +177,13 @@ fn a_ghost_on_a_diagonal_is_not_touching() {
     assert_eq!(maze.lives(), LIVES);
 }
 
+#[test]
+fn walkers_that_pass_in_neighbouring_tunnels_are_not_touching() {
+    let level = Level::parse("P....\n....G").unwrap();
+    let leaving = |square, heading| Walker { heading, along: 0.9, ..Walker::new(square) };
+    assert!(!game::are_touching(&level, &leaving(at(0, 0), Left), &leaving(at(4, 1), Right)));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -63,8 +63,9 @@ pub fn pieces_enter_from_above(play: &mut Player) {
     assert_eq!(fresh.cells, Some([[4, -1], [3, 0], [4, 0], [5, 0]]));
     assert_eq!((fresh.score, fresh.lines, fresh.level, fresh.pieces_locked), (0, 0, 1, 0));
     assert_eq!(play.input(Left).cells, Some([[3, -1], [2, 0], [3, 0], [4, 0]]));
+    assert_eq!(play.input(Right).cells, fresh.cells);
     let dropped = play.input(SoftDrop);
-    assert_eq!((dropped.cells, dropped.score), (Some([[3, 0], [2, 1], [3, 1], [4, 1]]), 1));
+    assert_eq!((dropped.cells, dropped.score), (Some([[4, 0], [3, 1], [4, 1], [5, 1]]), 1));
 }
 
 pub fn each_bag_holds_all_seven(play: &mut Player) {

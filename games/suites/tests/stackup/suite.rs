@@ -159,7 +159,10 @@ pub fn checks<R: Rules + Copy + Send + Sync + 'static>(rules: R) -> Suite<Tap, V
                 }
             }
         })
-        .scenario("the_first_drop_is_not_free", |play| assert!(play.input(Tap::Drop).is_over))
+        .scenario("the_first_drop_is_not_free", |play| {
+            let now = play.input(Tap::Drop);
+            assert_eq!((now.is_over, now.score), (true, 0));
+        })
         .scenario("a_drop_falls_from_where_it_swings", |play| {
             assert_eq!(play.frame(1.0).offset, -30.0);
             assert_eq!(play.input(Tap::Drop).top, Block { left: -50.0, right: 20.0 });
