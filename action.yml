@@ -84,7 +84,9 @@ runs:
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
       run: |
         if [[ -n $INPUT_MERGE ]]; then
-          exec cargo playproof merge --output="$INPUT_OUTPUT" -- "$INPUT_MERGE"/*/
+          # A lone artifact is unpacked without a folder of its own.
+          shopt -s nullglob
+          exec cargo playproof merge --output="$INPUT_OUTPUT" -- "$INPUT_MERGE"/*/report.json "$INPUT_MERGE"/report.jso[n]
         fi
         arguments=(--dir="$INPUT_DIRECTORY" --output="$INPUT_OUTPUT" --work-dir="$RUNNER_TEMP/playproof/work")
         [[ -z $INPUT_SINCE ]] || arguments+=(--since="$INPUT_SINCE")

@@ -6,7 +6,7 @@ use std::thread;
 use anyhow::Result;
 use playproof_reports::report::{Report, Scope, Shard};
 
-use crate::accept::{self, Matcher};
+use crate::accept::{self, Accepted};
 use crate::audit::{Auditor, CACHE_FILE, Changes, Inputs};
 use crate::cargo::Toolchain;
 use crate::cli::{Audit, Job, Operators, Options};
@@ -17,9 +17,8 @@ use crate::mutant::Mutant;
 use crate::named::{self, Named};
 use crate::output::Output;
 use crate::project::Project;
-use crate::results::{self, Accepted};
-use crate::scratch::Scratch;
-use crate::{console, list, shard};
+use crate::scratch::{Scratch, digest};
+use crate::{console, list, results, shard};
 
 pub fn run(job: &Job) -> Result<Exit> {
     let (options, audit) = match job {
@@ -166,10 +165,12 @@ impl Run<'_> {
             report.scope = Some(Scope { chosen: chosen.len(), ..scope });
         }
         if let Some(mut shard) = self.shard.clone() {
-            shard.run = auditor.fingerprint(&chosen, &self.options.testing)?;
+            let files = auditor.fingerprint(&chosen, &self.options.testing)?;
+            shard.run = digest((files, &config.accept, self.audit.map(|audit| &audit.since)));
             let (generated, named) =
                 chosen.split_at(chosen.partition_point(|&it| it < listing.first_named()));
             chosen = [shard::part(&shard, generated), shard::part(&shard, named)].concat();
+            eprintln!("Shard {}/{} has {} of the mutants.", shard.index, shard.count, chosen.len());
             report.shard = Some(shard);
         }
         Ok(chosen)
@@ -181,15 +182,13 @@ impl Run<'_> {
         config: &'a Config,
         report: &mut Report,
     ) -> Result<Vec<Accepted<'a>>> {
-        let matcher = Matcher::new(&listing.mutants[..listing.first_named()]);
+        let (generated, project) = (&listing.mutants[..listing.first_named()], self.project);
+        let accepted = accept::find_all(&config.accept, generated, &self.options, project)?;
         let is_whole_list = !self.options.filter.is_narrowed() && self.has_game_operators();
-        let mut accepted = Vec::new();
-        for entry in &config.accept {
-            let meant = matcher.only_meant_by(entry)?;
-            if meant.is_empty() && is_whole_list && matcher.covers(self.project, entry) {
+        for (entry, meant) in &accepted {
+            if meant.is_empty() && is_whole_list && accept::covers(generated, project, entry) {
                 report.notices.push(results::stale(entry, "there is no such mutant"));
             }
-            accepted.push((entry, meant));
         }
         Ok(accepted)
     }
@@ -226,10 +225,7 @@ impl Run<'_> {
             Some(auditor) => self.choose(auditor, &listing, &config, report)?,
             None => Vec::from_iter(0..mutants.len()),
         };
-        if chosen.is_empty() {
-            let notice = "This diff or shard has no mutants, so there is nothing to judge.";
-            report.notices.extend(report.shard.is_none().then(|| notice.to_owned()));
-        }
+        report.notices.extend(chosen.is_empty().then(|| results::NOTHING_TO_JUDGE.to_owned()));
         if mutants.is_empty() {
             return Ok(());
         }

@@ -4,13 +4,14 @@ use anyhow::Result;
 use playproof_reports::mutant::{Change, MutantResult, NamedResult, Position, Verdict};
 use playproof_reports::report::Report;
 
+use crate::accept::Accepted;
 use crate::config::{self, Acceptance};
 use crate::lab::{Findings, Judgement};
 use crate::mutant::Mutant;
 use crate::named::Named;
 
-/// An entry of `playproof.toml`, and the indices of the mutants that it means.
-pub type Accepted<'a> = (&'a Acceptance, Vec<usize>);
+pub const NOTHING_TO_JUDGE: &str =
+    "This diff or shard has no mutants, so there is nothing to judge.";
 
 /// `mutants` and `judgements` have the generated mutants, and after them the named ones.
 pub fn add_mutants(

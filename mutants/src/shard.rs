@@ -11,6 +11,7 @@ use crate::cli::Merge;
 use crate::console;
 use crate::exit::{Exit, usage};
 use crate::output::{self, Output};
+use crate::results::NOTHING_TO_JUDGE;
 
 /// Reads `k/n`. The fingerprint of the run is left empty.
 pub fn parse(text: &str, sharding: Option<&String>) -> Result<Shard> {
@@ -127,7 +128,7 @@ fn joined(mut shards: Vec<Report>) -> Report {
         .iter()
         .enumerate()
         .filter_map(|(index, it)| Some(format!("in shard {index}: {}", it.error.as_ref()?)));
-    let error = Vec::from_iter(errors).into_iter().next();
+    let error = { errors }.next();
     let mut merged =
         Report { mutants, named_mutants: named, error, shard: None, ..shards.remove(0) };
     for shard in shards {
@@ -145,7 +146,8 @@ fn joined(mut shards: Vec<Report>) -> Report {
             }
         }
     }
-    let mut seen = BTreeSet::new();
+    let has_mutants = !(merged.mutants.is_empty() && merged.named_mutants.is_empty());
+    let mut seen = BTreeSet::from_iter(has_mutants.then(|| NOTHING_TO_JUDGE.to_owned()));
     merged.notices.retain(|notice| seen.insert(notice.clone()));
     merged
 }

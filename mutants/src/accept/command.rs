@@ -41,7 +41,8 @@ pub fn run(request: &Accept) -> Result<()> {
     if request.all {
         chosen.extend(survivors(&last()?, &mutants)?);
     }
-    let meant = Vec::from_iter(config.accept.iter().map(|entry| matcher.meant_by(entry)));
+    let meant = config.accept.iter().map(|entry| matcher.only_meant_by(entry));
+    let meant = meant.collect::<Result<Vec<_>>>()?;
     let asked = chosen.len();
     meant.iter().flatten().for_each(|index| _ = chosen.remove(index));
     let detected = request.prune.then(|| last().ok()).flatten().map(|it| detected(&it, &mutants));

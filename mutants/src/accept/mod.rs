@@ -9,8 +9,10 @@ use std::collections::HashMap;
 use anyhow::Result;
 use cargo_metadata::camino::Utf8Path;
 
+use crate::cli::{Filter, Options};
 use crate::config::{self, Acceptance};
 use crate::exit::usage;
+use crate::list;
 use crate::mutant::Mutant;
 use crate::project::Project;
 
@@ -35,8 +37,8 @@ impl<'a> Matcher<'a> {
         Matcher { mutants, by_name, sources }
     }
 
-    /// The indices of the mutants that fit the entry, in the order of their places.
-    pub fn meant_by(&self, entry: &Acceptance) -> Vec<usize> {
+    /// The indices of the mutants that fit the entry but for its `nth`, in the order of their places.
+    pub fn fitting(&self, entry: &Acceptance) -> Vec<usize> {
         let code = entry.code.as_deref().map(|code| Squeezed::of(code).text);
         let named = self.by_name.get(&(entry.file.as_path(), name_key(&entry.mutant)));
         let found = named.into_iter().flatten().copied().filter(|&index| {
@@ -48,13 +50,18 @@ impl<'a> Matcher<'a> {
         let mut found = Vec::from_iter(found);
         found
             .sort_by_key(|&index| (self.mutants[index].range.start, self.mutants[index].range.end));
+        found
+    }
+
+    fn meant_by(&self, entry: &Acceptance) -> Vec<usize> {
+        let found = self.fitting(entry);
         match entry.nth {
             Some(nth) => Vec::from_iter(found.get(nth.get() - 1).copied()),
             None => found,
         }
     }
 
-    /// Like [`Matcher::meant_by`], but one entry must not let several survivors through.
+    /// The indices of the mutants that the entry accepts. It must not let several survivors through.
     pub fn only_meant_by(&self, entry: &Acceptance) -> Result<Vec<usize>> {
         let found = self.meant_by(entry);
         let names = Vec::from_iter(found.iter().map(|&index| self.mutants[index].name.as_str()));
@@ -93,13 +100,44 @@ impl<'a> Matcher<'a> {
         }
         entry
     }
+}
 
-    /// Whether the list would have the entry's mutant if there were one.
-    pub fn covers(&self, project: &Project, entry: &Acceptance) -> bool {
-        let is_listed = |name: &str| self.mutants.iter().any(|mutant| mutant.package == name);
-        !project.root.join(&entry.file).exists()
-            || project.package_of(&entry.file).is_none_or(|package| is_listed(&package.name))
+/// An entry of `playproof.toml`, and the indices of the mutants that it accepts.
+pub type Accepted<'a> = (&'a Acceptance, Vec<usize>);
+
+/// Each entry's mutants among the `generated` ones, which `options` listed.
+pub fn find_all<'a>(
+    entries: &'a [Acceptance],
+    generated: &[Mutant],
+    options: &Options,
+    project: &Project,
+) -> Result<Vec<Accepted<'a>>> {
+    let (matcher, filter) = (Matcher::new(generated), &options.filter);
+    let splits_files =
+        filter.may_be_empty() || !(filter.re.is_empty() && filter.exclude_re.is_empty());
+    if !splits_files || entries.iter().all(|it| it.nth.is_none() || matcher.fitting(it).is_empty())
+    {
+        return entries.iter().map(|entry| Ok((entry, matcher.only_meant_by(entry)?))).collect();
     }
+    // `nth` counts the mutants that the filters have left out too.
+    let (re, exclude_re, in_diff, shard, sharding) = Default::default();
+    let filter = Filter { re, exclude_re, in_diff, shard, sharding, ..filter.clone() };
+    let whole = Options { filter, ..options.clone() };
+    let all = list::generated(&whole, project, true)?;
+    let identity = |it: &Mutant| (it.name.clone(), it.range.clone(), it.replacement.clone());
+    let indices: HashMap<_, _> = generated.iter().map(identity).zip(0..).collect();
+    let mut accepted = find_all(entries, &all, &whole, project)?;
+    for (_, meant) in &mut accepted {
+        *meant = meant.iter().filter_map(|&it| indices.get(&identity(&all[it])).copied()).collect();
+    }
+    Ok(accepted)
+}
+
+/// Whether a list that no filter has narrowed would have the entry's mutant, if there were one.
+pub fn covers(generated: &[Mutant], project: &Project, entry: &Acceptance) -> bool {
+    let is_listed = |name: &str| generated.iter().any(|mutant| mutant.package == name);
+    !project.root.join(&entry.file).exists()
+        || project.package_of(&entry.file).is_none_or(|package| is_listed(&package.name))
 }
 
 fn name_key(description: &str) -> String {

@@ -192,7 +192,8 @@ fn outsiders(project: &Project) -> BTreeSet<Utf8PathBuf> {
                     path.pop();
                 }
                 if !is_own_target && !members.contains(&*path) && found.insert(path.clone()) {
-                    queue.push((path, "Cargo.toml"));
+                    // It may take its dependencies from a workspace above it.
+                    queue.extend(path.ancestors().map(|it| (it.to_owned(), "Cargo.toml")));
                 }
             }
             match value {

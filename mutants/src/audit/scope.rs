@@ -144,7 +144,7 @@ impl Chooser<'_> {
         }
         let [old, new] = [&old, self.config].map(|config| HashSet::<_>::from_iter(&config.accept));
         let matcher = Matcher::new(&self.mutants[..first_named]);
-        let meant = old.symmetric_difference(&new).flat_map(|entry| matcher.meant_by(entry));
+        let meant = old.symmetric_difference(&new).flat_map(|entry| matcher.fitting(entry));
         choice.add(
             path,
             "accepted survivors changed".into(),
@@ -183,7 +183,7 @@ impl Chooser<'_> {
         for &item in &gone {
             let successor = come.iter().copied().find(|other| other.is_same_as(item));
             match (item.kind, successor) {
-                (Kind::Function, Some(now)) if is_mutated(now) => {
+                (Kind::Function, Some(now)) if is_mutated(now) && !may_check_less(item, now) => {
                     dropped.extend(item.mentions.difference(&now.mentions));
                 }
                 (Kind::Import, None) if !is_in_use(item) => {}
@@ -239,6 +239,12 @@ impl Chooser<'_> {
         self.graph
             .get_or_init(|| Graph::new(self.inputs.sources.iter().filter(|it| is_built(&it.path))))
     }
+}
+
+/// Whether a function outside the tests does a test's work: it makes a suite, or has lost an assertion.
+fn may_check_less(was: &Item, now: &Item) -> bool {
+    let assertions = |item: &Item| item.tokens.matches("assert").count();
+    was.mentions.contains("Suite") || assertions(now) < assertions(was)
 }
 
 /// The items that the other list does not have exactly, and those that it has.

@@ -64,3 +64,11 @@ fn an_entry_is_reported_when_it_goes_stale_and_can_be_pruned() {
     let kept = project.read("playproof.toml");
     assert!(kept.matches("[[accept]]").count() == 1 && kept.contains("replace sum"), "{kept}");
 }
+
+#[test]
+fn an_entry_does_not_pass_to_its_twin_when_a_filter_leaves_only_the_twin() {
+    let project = Project::with_library(&format!("{UNTESTED}{LIBRARY}"));
+    project.run(&["accept", "src/lib.rs:2:7: replace ^ with | in total", "--reason=Why"]).exits(0);
+    project.run(&["mutants", "-F", r"2:11: replace \^ with \|"]).exits(2);
+    project.run(&["mutants", "-F", r"2:7: replace \^ with \|"]).exits(0);
+}

@@ -9,7 +9,7 @@ use crate::support::Project;
 const SCORE: &str = "\
 pub const PAR: u8 = 3;
 pub fn score(moves: u8) -> u8 { bonus(moves) * PAR }
-fn bonus(moves: u8) -> u8 { moves / 2 }
+fn bonus(moves: u8) -> u8 { debug_assert_ne!(moves, PAR); moves / 2 }
 /// ```
 /// assert_eq!(game::tally::lives(1), 2);
 /// ```
@@ -88,6 +88,8 @@ fn an_edit_puts_in_scope_what_it_may_have_let_loose() {
         ("game/src/lib.rs", "#[test]", "#[test]\nfn more() { heal(1, 1); }\n#[test]", ""),
         ("game/src/lib.rs", "#[cfg(test)]", "#[cfg(all(test, windows))]", GAME),
         ("game/src/tally.rs", "bonus(moves) * PAR", "moves / 2 * PAR", "bonus score"),
+        ("game/src/tally.rs", "moves / 2", "moves >> 1", "bonus"),
+        ("game/src/tally.rs", "debug_assert_ne!(moves, PAR);", "", "bonus score"),
         ("game/src/tally.rs", "PAR: u8 = 3", "PAR: u8 = 1 + 2", "bonus score"),
         ("game/src/tally.rs", "/// ```\n", "/// ```ignore\n", "lives"),
         ("game/tests/score.rs", "{ 4 }", "{ 5 }", "bonus score"),
