@@ -1,5 +1,6 @@
 //! Runs cargo on a scratch copy.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::process::Command;
@@ -58,6 +59,8 @@ pub struct Build {
     /// Whether the user's profile optimises.
     pub is_optimised: bool,
     unit_tests: Vec<Utf8PathBuf>,
+    /// The manifests of the packages that were built.
+    pub manifests: BTreeSet<Utf8PathBuf>,
     /// The time that went on the workspace and the harness, once the other crates were built.
     pub own_time: Duration,
     pub diagnostics: Vec<Diagnostic>,
@@ -285,6 +288,7 @@ impl Build {
                         && !artifact.target.is_test()
                         && !artifact.target.is_bench();
                     build.unit_tests.extend(artifact.executable.filter(|_| is_unit_test));
+                    build.manifests.insert(artifact.manifest_path);
                     if !artifact.package_id.repr.starts_with("path+")
                         && artifact.target.name != "playproof"
                     {

@@ -1,10 +1,10 @@
 //! Our own copies of the workspace. The user's files are only ever read.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
@@ -19,6 +19,8 @@ const KEEP_UNUSED: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
 /// In a project's folder: the path of the workspace. It is locked while a run uses the folder.
 const LOCK_FILE: &str = "playproof.lock";
+
+const ASSET_BYTES_MIN: u64 = 1 << 20;
 
 const VCS_FOLDERS: [&str; 6] = [".bzr", ".git", ".hg", ".jj", ".pijul", ".svn"];
 
@@ -51,6 +53,8 @@ pub struct Scratch {
     pub folder: Utf8PathBuf,
     root: Utf8PathBuf,
     entries: BTreeMap<Utf8PathBuf, Entry>,
+    /// The copies that this run has compared, and their times then. Assets are read only once.
+    compared: Mutex<HashMap<Utf8PathBuf, SystemTime>>,
     _lock: File,
 }
 
@@ -84,7 +88,7 @@ impl Scratch {
         let _lock = lock().with_context(|| format!("cannot use the work folder {folder}"))?;
         remove_unused(&all);
         let entries = list_entries(project, &all)?;
-        Ok(Scratch { folder, root: root.clone(), entries, _lock })
+        Ok(Scratch { folder, root: root.clone(), entries, compared: Mutex::default(), _lock })
     }
 
     /// An empty folder of ours.
@@ -94,6 +98,20 @@ impl Scratch {
             .and_then(|()| fs::create_dir_all(&folder))
             .with_context(|| format!("cannot create {folder}"))?;
         Ok(folder)
+    }
+
+    fn copy_unless_compared(&self, from: &Utf8Path, to: &Utf8Path) -> io::Result<()> {
+        let compared = || self.compared.lock().expect("no worker panics while it holds this");
+        let time = || to.metadata()?.modified();
+        if time().is_ok_and(|time| compared().get(to) == Some(&time)) {
+            return Ok(());
+        }
+        copy_if_changed(from, to)?;
+        // An edit within one tick of the clock would keep the time, but no source is this large.
+        if to.metadata()?.len() > ASSET_BYTES_MIN {
+            compared().insert(to.to_owned(), time()?);
+        }
+        Ok(())
     }
 
     /// Changes when any of the user's files does.
@@ -149,7 +167,7 @@ impl Scratch {
                 Entry::Link(_) if opened.contains(path.as_path()) => copy_all(&from, &to),
                 _ if edited.contains_key(path.as_path()) => Ok(()),
                 Entry::Folder => fs::create_dir_all(&to),
-                Entry::File => copy_if_changed(&from, &to),
+                Entry::File => self.copy_unless_compared(&from, &to),
                 Entry::Rewritten(text) => write_if_changed(&to, text),
                 Entry::Link(_) if to.is_symlink() => Ok(()),
                 Entry::Link(target) => link(target, &from, &to),

@@ -165,14 +165,14 @@ fn tests_that_share_a_file_are_not_run_side_by_side() {
     let project = Project::with_library(
         r#"pub fn noise(x: u8) -> u8 { x ^ x ^ x }
         #[test] fn saves() {
-            noise(1);
             std::fs::File::create_new("save").unwrap();
+            assert_ne!(noise(1), 0);
             std::thread::sleep(std::time::Duration::from_millis(50));
             std::fs::remove_file("save").unwrap();
         }"#,
     );
     project.run(&["mutants", "-j4"]).exits(2).says("judged one at a time");
-    assert_eq!(project.list("caught"), [""; 0]);
+    assert_eq!(project.list("caught").len(), 3);
 }
 
 #[test]

@@ -92,6 +92,9 @@ fn a_package_is_judged_by_its_own_tests_unless_told_otherwise() {
     let project = Project::copied(PACKAGES.0);
     judge(&project, &PACKAGES);
     judge(&project, &ALL_TESTS);
+
+    project.run(&["mutants", "-d=inside", "-p=game", "--test-package=bare"]).exits(2);
+    assert_eq!(project.list("missed"), ["game/src/lib.rs:2:5: replace land with ()"]);
 }
 
 #[test]

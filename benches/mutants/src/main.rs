@@ -1,9 +1,11 @@
 //! Times `cargo playproof mutants` beside its peers, every run cold, and compares the verdicts.
 //!
 //! The arguments are groups (`public`, `more`, `games`, `scale`) or names of single cases. The
-//! default is `public`. It fails if a verdict differs from cargo-mutants'.
+//! default is `public`. It fails if a verdict differs from cargo-mutants'. `operators`, alone,
+//! measures the game operators.
 
 mod cases;
+mod operators;
 mod tools;
 
 use std::collections::BTreeMap;
@@ -15,7 +17,10 @@ use tools::{Run, Tools};
 fn main() -> Result<()> {
     let mut wanted: Vec<String> = std::env::args().skip(1).collect();
     wanted.extend(wanted.is_empty().then(|| "public".to_owned()));
-    let is_wanted =
+    if wanted == ["operators"] {
+return operators::measure(&Tools::get()?);
+}
+let is_wanted =
         |case: &&Case| wanted.iter().any(|word| word == case.group || word == case.name);
     let cases: Vec<_> = cases::ALL.iter().filter(is_wanted).collect();
     ensure!(!cases.is_empty(), "there is no group or case named {wanted:?}");

@@ -90,6 +90,14 @@ impl Tools {
         judge(command, case, &[0, 2], &work)
     }
 
+    /// The `report.json` of this repository.
+    pub fn report(&self, arguments: &[&str]) -> Result<serde_json::Value> {
+        let out = TempDir::with_prefix("bench")?;
+        let mut command = self.command(&self.playproof, &["report", "--output"], REPOSITORY.as_ref());
+        output(command.arg(out.path()).args(arguments))?;
+        Ok(serde_json::from_slice(&fs::read(out.path().join("report.json"))?)?)
+    }
+
     pub fn cargo_mutants(&self, case: &Case, shards: usize, project: &Path) -> Result<Run> {
         let work = TempDir::with_prefix("bench")?;
         let words = [

@@ -8,7 +8,7 @@ use anyhow::Result;
 use playproof_reports::mutant::Verdict;
 
 use super::Judgement;
-use super::baseline::Baseline;
+use super::baseline::{Baseline, Witness};
 use super::pace::Pace;
 use super::trial::{Desk, Purpose, Trial, Tried};
 use crate::mutant::Mutant;
@@ -16,7 +16,7 @@ use crate::switch::{Site, Switch};
 
 /// The share of a program's time that may go on its tests one by one, before it is run whole.
 /// A survivor must be run whole anyway.
-const SINGLES_SHARE: f64 = 0.25;
+const SINGLES_SHARE: f64 = 0.5;
 
 /// How each witness has fared against the mutants of each file.
 #[derive(Default)]
@@ -98,14 +98,22 @@ impl Case<'_> {
             witnesses[witness].time * (tries + 2) / (kills + 1)
         };
         singles.sort_by_cached_key(time_per_kill);
-        let share = |&whole: &usize| {
-            (witnesses[whole].launch, witnesses[whole].time.mul_f64(SINGLES_SHARE))
-        };
-        let mut allowance: HashMap<usize, Duration> = wholes.iter().map(share).collect();
-        singles.retain(|&single| {
-            let left = allowance.entry(witnesses[single].launch).or_default();
-            let before = std::mem::replace(left, left.saturating_sub(witnesses[single].time));
-            !before.is_zero()
+        let whole_times =
+            wholes.iter().map(|&whole| (witnesses[whole].launch, witnesses[whole].time));
+        let whole_times: HashMap<usize, Duration> = whole_times.collect();
+        let mut spent: HashMap<usize, Duration> = HashMap::new();
+        singles.retain(|single| {
+            let Witness { launch, time, .. } = &witnesses[*single];
+            let (whole_time, spent) = (
+                whole_times.get(launch).copied().unwrap_or_default(),
+                spent.entry(*launch).or_default(),
+            );
+            // The first always goes, since a hang costs it the least.
+            let pays = spent.is_zero()
+                || (time_per_kill(single) < whole_time
+                    && *spent < whole_time.mul_f64(SINGLES_SHARE));
+            *spent += if pays { *time } else { Duration::ZERO };
+            pays
         });
         // A program with no singles to go first takes its turn among them.
         let alone = wholes.extract_if(.., |whole| {

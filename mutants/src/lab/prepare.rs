@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
+use cargo_metadata::Package;
 use playproof_reports::mutant::Verdict;
 
 use super::baseline::Baseline;
@@ -11,11 +12,12 @@ use super::rebuild::Lane;
 use super::session::Session;
 use super::trial::Desk;
 use super::{Judgement, Lab, baseline_failed};
-use crate::cargo::Optimised;
+use crate::cargo::{Build, Optimised};
 use crate::cli::TestTool;
 use crate::scratch;
 use crate::shim::Launch;
 use crate::switch::{Log, Site};
+use crate::weave::Woven;
 
 /// Optimising the rest is taken to cost this many builds, and at least this long.
 const OPTIMISED_BUILD_FACTOR: u32 = 2;
@@ -24,7 +26,7 @@ const OPTIMISED_BUILD_TIME_MIN: Duration = Duration::from_secs(1);
 /// A woven build whose tests pass.
 pub struct Ready {
     pub baseline: Baseline,
-    pub sites: Vec<Option<Site>>,
+    pub woven: Woven,
     pub desks: Vec<Desk>,
     /// What optimising the rest would cost. `None` if there is no rest.
     pub optimised_price: Option<Duration>,
@@ -65,9 +67,7 @@ impl Session<'_, '_> {
                     suspects = sites;
                 } else {
                     self.unweave_at(&woven.sites, &Log::read(&toolchain.stray_log())?.sites);
-                    for index in woven.not_built(&bench.tree, &build.diagnostics) {
-                        self.settle(index, Judgement::woven(Verdict::NotBuilt));
-                    }
+                    self.settle_not_built(&woven, &build);
                     let limits = self.lab.project.mutant_limits(baseline.time());
                     desks.iter_mut().for_each(|desk| desk.limits = limits);
                     let price = (build.own_time * OPTIMISED_BUILD_FACTOR)
@@ -75,12 +75,7 @@ impl Session<'_, '_> {
                         + baseline.time() / 2;
                     let optimised_price =
                         (!build.is_optimised && optimised < Optimised::Everything).then_some(price);
-                    return Ok(Some(Ready {
-                        baseline,
-                        sites: woven.sites,
-                        desks,
-                        optimised_price,
-                    }));
+                    return Ok(Some(Ready { baseline, woven, desks, optimised_price }));
                 }
             }
 
@@ -93,6 +88,27 @@ impl Session<'_, '_> {
                     "The tests of {packages} do not pass woven, so each mutant was rebuilt."
                 ));
                 return Ok(None);
+            }
+        }
+    }
+
+    /// A package that the tests do not even depend on is untested, and its mutants survive.
+    fn settle_not_built(&mut self, woven: &Woven, build: &Build) {
+        let Lab { project, bench, mutants, .. } = self.lab;
+        let is_built = |package: &&Package| {
+            let manifest = package.manifest_path.strip_prefix(&project.root);
+            manifest.is_ok_and(|manifest| build.manifests.contains(&bench.tree.join(manifest)))
+        };
+        let built: Vec<_> = project
+            .metadata
+            .packages
+            .iter()
+            .filter(is_built)
+            .map(|package| package.name.as_str())
+            .collect();
+        for index in woven.not_built(&bench.tree, &build.diagnostics) {
+            if built.contains(&mutants[index].package.as_str()) {
+                self.settle(index, Judgement::woven(Verdict::NotBuilt));
             }
         }
     }
@@ -134,7 +150,7 @@ impl Session<'_, '_> {
     fn test_real_source(&mut self) -> Result<()> {
         self.lab.progress.say("Testing the real source");
         let results = self.lab.scratch.fresh_folder("results")?;
-        let tested = Lane::new(self.lab, self.packages, 0).run_unmutated(Some(&results))?;
+        let tested = Lane::new(self.lab, self.packages, 0).run_unmutated(Some(&results), false)?;
         self.findings.add_checks(&results, &tested.transcript.tests)?;
         self.findings.has_tests |= tested.transcript.shows_tests();
         if tested.build.has_succeeded { Ok(()) } else { Err(baseline_failed(&tested)) }

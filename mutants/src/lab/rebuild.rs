@@ -57,7 +57,11 @@ impl<'a> Lane<'a> {
     }
 
     /// Builds and tests the unmutated workspace, with the checks' results written into `results`.
-    pub fn run_unmutated(&mut self, results: Option<&Utf8Path>) -> Result<Tested> {
+    pub fn run_unmutated(
+        &mut self,
+        results: Option<&Utf8Path>,
+        stops_early: bool,
+    ) -> Result<Tested> {
         self.borrow_dependencies()
             .with_context(|| format!("cannot prepare {}", self.bench.target))?;
         let started = Instant::now();
@@ -73,14 +77,14 @@ impl<'a> Lane<'a> {
         let project = self.lab.project;
         let limits = project.baseline_limits();
         let started = Instant::now();
-        let tested = self.test(limits, results, false)?;
+        let tested = self.test(limits, results, stops_early)?;
         self.limits = Some(Limits { busy_time: None, ..project.mutant_limits(started.elapsed()) });
         Ok(tested)
     }
 
     pub fn judge(&mut self, mutant: &Mutant, flaky: &BTreeSet<String>) -> Result<Judgement> {
         if self.limits.is_none() {
-            let unmutated = self.run_unmutated(None)?;
+            let unmutated = self.run_unmutated(None, flaky.is_empty())?;
             if !unmutated.build.has_succeeded && !unmutated.transcript.blames_only(flaky) {
                 return Err(super::baseline_failed(&unmutated));
             }
@@ -151,7 +155,9 @@ impl<'a> Lane<'a> {
         let mut command = self.lab.toolchain.test(&self.bench, self.packages, ours)?;
         Switch::Off.set(&mut command);
         let temporary = self.bench.target.with_file_name("tmp");
-        fs::create_dir_all(&temporary).with_context(|| format!("cannot create {temporary}"))?;
+        scratch::remove(&temporary)
+            .and_then(|()| fs::create_dir_all(&temporary))
+            .with_context(|| format!("cannot create {temporary}"))?;
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|variable| (variable, &temporary)));
         match results {
             Some(folder) => command.env(protocol::RESULTS_DIR, folder),

@@ -83,10 +83,10 @@ impl Session<'_, '_> {
 
     /// Returns false if it stopped because an optimised build would be through sooner.
     fn judge_woven(&mut self, ready: Ready) -> Result<bool> {
-        let Ready { mut baseline, sites, mut desks, mut optimised_price } = ready;
+        let Ready { mut baseline, woven, mut desks, mut optimised_price } = ready;
         let mut queue = Vec::new();
         for index in self.unjudged() {
-            match (self.weaver.placement(index), sites[index]) {
+            match (self.weaver.placement(index), woven.sites[index]) {
                 (Placement::Unviable, _) => self.settle(index, Judgement::woven(Verdict::Unviable)),
                 (Placement::Near | Placement::Body, Some(site)) => queue.push((index, site)),
                 _ => {}
@@ -107,11 +107,17 @@ impl Session<'_, '_> {
         while !queue.is_empty() {
             baseline.flaky.extend(self.findings.flaky.iter().cloned());
             let pace = Pace::new(queue.len(), desks.len(), optimised_price.take());
-            let rulings =
-                pool::map(&mut desks, &queue, |desk, &(index, site)| match pace.goes_on() {
-                    true => self.rule_on(index, site, desk, &baseline, &record, &pace),
-                    false => Ok(None),
-                })?;
+            let rulings = pool::map(&mut desks, &queue, |desk, &(index, site)| {
+                if !pace.goes_on() {
+                    return Ok(None);
+                }
+                let ruling = self.rule_on(index, site, desk, &baseline, &record, &pace)?;
+                if self.is_serial {
+                    // A failed test may have left files that would fail it for the next mutant.
+                    self.lab.scratch.copy_into(&self.lab.bench.tree, woven.files())?;
+                }
+                Ok(ruling)
+            })?;
             let killers: BTreeSet<_> =
                 rulings.iter().flatten().filter_map(|ruling| ruling.killer).collect();
             let flaky = recheck(&baseline, &mut desks, &Vec::from_iter(killers))?;

@@ -1,6 +1,7 @@
 //! One run of one woven test program.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -121,6 +122,10 @@ impl Desk {
             }
             _ => Verdict::Caught,
         };
+        // A test that failed may not have cleaned up after itself.
+        if verdict != Verdict::Survived && self.folder.read_dir()?.next().is_some() {
+            fs::remove_dir_all(&self.folder).and_then(|()| fs::create_dir(&self.folder))?;
+        }
         Ok(Tried { verdict, transcript, log, time })
     }
 }
