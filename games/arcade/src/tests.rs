@@ -167,16 +167,6 @@ fn a_tap_steers_the_maze_towards_it() {
     assert_eq!(player.tap(STAGE.center()).wait(1.5).see("/game/shipped/player"), json!([6.0, 7.0]));
 }
 
-#[cfg(feature = "controls")]
-#[test]
-fn at_24_fps_the_zone_has_a_ring_on_every_other_square() {
-    let mut player = Player::new("maze --compare --fps 24");
-    player.press("right").wait(1.5);
-    let rings = |columns: &[u8]| Value::from_iter(columns.iter().map(|x| json!([x, 7])));
-    assert_eq!(player.see("/game/zone/rings"), rings(&[1, 3, 5, 7]));
-    assert_eq!(player.see("/game/shipped/rings"), rings(&[1, 2, 3, 4, 5, 6]));
-}
-
 #[test]
 fn whatever_is_played_can_be_watched_to_the_same_bits() {
     let keys = ["left", "right", "up", "down", "z", "enter", "p", "p", "2", "0", "r", "space"];
@@ -225,4 +215,18 @@ fn a_replay_that_cannot_be_played_leaves_the_game_as_it_was_and_says_why() {
     );
     assert_eq!(player.see("/exact"), before);
     assert_eq!(player.wait(8.0).see("/notice"), Value::Null);
+}
+
+#[cfg(feature = "controls")]
+mod controls {
+    use super::*;
+
+    #[test]
+    fn at_24_fps_the_zone_has_a_ring_on_every_other_square() {
+        let mut player = Player::new("maze --compare --fps 24");
+        player.press("right").wait(1.5);
+        let rings = |columns: &[u8]| Value::from_iter(columns.iter().map(|x| json!([x, 7])));
+        assert_eq!(player.see("/game/zone/rings"), rings(&[1, 3, 5, 7]));
+        assert_eq!(player.see("/game/shipped/rings"), rings(&[1, 2, 3, 4, 5, 6]));
+    }
 }
