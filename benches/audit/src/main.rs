@@ -3,6 +3,7 @@
 //!
 //! Arguments: `prepare` only warms the builds, `full` times a whole audit, `no-peer` leaves out
 //! cargo-mutants, and a function's name picks that case. With none, everything is timed.
+//! `PLAYPROOF_PROGRAM` names a `cargo-playproof` to time in place of a fresh release build.
 //!
 //! cargo-mutants gets its best settings: a warm build, in place, with no baseline. It judges only
 //! its own mutants of the function, while the audit also judges the game operators' and named ones.
@@ -58,18 +59,18 @@ impl Bench {
         let (repository, folder) = (here.join("../.."), here.join("target/bench"));
         let tree = folder.join("playproof");
         fs::create_dir_all(&tree)?;
-        timed(&mut command(&repository, "cargo build --release -p cargo-playproof"), &[0])?;
+        let given = env::var_os("PLAYPROOF_PROGRAM").map(PathBuf::from);
+        if given.is_none() {
+            timed(&mut command(&repository, "cargo build --release -p cargo-playproof"), &[0])?;
+        }
         timed(&mut command(&tree, "git init"), &[0])?;
         timed(command(&tree, "git fetch").arg(&repository).arg("HEAD"), &[0])?;
         timed(&mut command(&tree, "git reset --hard FETCH_HEAD"), &[0])?;
-        let program = repository.join("target/release/cargo-playproof");
+        let program = given.unwrap_or_else(|| repository.join("target/release/cargo-playproof"));
         let bench = Bench { program, folder, tree };
         bench.cargo_test()?;
         timed(
-            &mut command(
-                &bench.tree,
-                "cargo test -p playproof-core -p playproof-suites --no-run --target-dir ../peer",
-            ),
+            &mut command(&bench.tree, "cargo test -p playproof-core -p playproof-suites --no-run"),
             &[0],
         )?;
         bench.audit(&["--since", "HEAD"])?;
@@ -132,7 +133,7 @@ impl Bench {
         let line =
             "cargo mutants --in-diff ../change.diff --in-place --baseline skip --timeout 20 -o ..";
         let mut peer = command(&self.tree, line);
-        let seconds = timed(peer.env("CARGO_TARGET_DIR", self.folder.join("peer")), &[0, 2, 3])?;
+        let seconds = timed(&mut peer, &[0, 2, 3])?;
         let mut count = 0;
         for (list, is_detected) in
             [("caught", true), ("timeout", true), ("missed", false), ("unviable", false)]
