@@ -66,7 +66,14 @@ pub fn play_part(arguments: &[OsString]) -> Option<Result<ExitCode>> {
 fn rustc(runtime: &Path, compiler: &OsStr, arguments: &[OsString]) -> Result<ExitCode> {
     let wrapper = env::var_os(INNER_WRAPPER).filter(|wrapper| !wrapper.is_empty());
     let mut command = Command::new(wrapper.as_deref().unwrap_or(compiler));
-    command.args(wrapper.is_some().then_some(compiler)).args(arguments);
+    command.args(wrapper.is_some().then_some(compiler));
+    let (before, from_name) = arguments
+        .split_at(arguments.iter().position(|argument| argument == "--crate-name").unwrap_or(0));
+    // These go before cargo's, since the first `--forbid` of a lint would be the last word on it.
+    command
+        .args(before)
+        .args(["--force-warn=deprecated", "--force-warn=long-running-const-eval"])
+        .args(from_name);
     let crate_name = arguments.iter().skip_while(|argument| *argument != "--crate-name").nth(1);
     // Without a crate name, cargo is only asking about the compiler.
     if let Some(crate_name) = crate_name.filter(|name| *name != "___") {
@@ -79,7 +86,6 @@ fn rustc(runtime: &Path, compiler: &OsStr, arguments: &[OsString]) -> Result<Exi
                 .arg("-Copt-level=1")
                 .args((!sets(arguments, "debug-assertions")).then_some("-Cdebug-assertions=on"));
         }
-        command.args(["--force-warn=deprecated", "--force-warn=long-running-const-eval"]);
     }
     finish(command)
 }

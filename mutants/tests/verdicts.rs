@@ -176,6 +176,49 @@ fn game_operators_are_judged_woven_as_they_are_rebuilt() {
 }
 
 #[test]
+fn what_only_the_real_edit_would_tell_the_compiler_is_not_lost() {
+    let project = Project::with_library(
+        "use std::time::Duration;
+        #[derive(Default)] pub struct Cell(pub Option<u8>);
+        pub type Spot = Cell;
+        impl Cell {
+            pub const ZERO: i8 = -1;
+            pub const fn empty() -> Self { Cell(None) }
+            pub const fn full() -> Self { Cell(Some(u8::MAX)) }
+        }
+        pub static HOME: Spot = Spot::empty();
+        const STEPS: [i8; 1] = [-1];
+        pub fn steps() -> impl Iterator<Item = &'static i8> { STEPS.iter() }
+        pub fn sorted(cell: Cell, count: &mut usize) {
+            let mut cells = Vec::new();
+            cells.push(cell);
+            cells.sort_by_key(|cell| cell.0);
+            *count = cells.len();
+        }
+        pub fn wave(time: f32, height: &mut f32) { *height = (2.0 * time).sin(); }
+        pub const TAU: f32 = 6.2831855;
+        #[cfg(test)] mod tests {
+            use super::*;
+            use std::f32::consts::TAU;
+            #[test] fn all() {
+                assert_eq!((super::TAU, Cell::ZERO, Cell::full().0), (TAU, -1, Some(255)));
+                assert!(steps().eq(&[-1]) && Duration::ZERO.is_zero());
+                sorted(Cell::empty(), &mut 0);
+                wave(0.0, &mut 0.0);
+            }
+        }",
+    );
+    project.write("Cargo.toml", "[package]\nname = 'game'\nedition = '2024'\n[lib]\ndoctest = false\n[lints.rust]\ndeprecated = 'forbid'\n");
+    project.run(&["mutants", "--operators=game", "--verify=99"]).exits(2).says("all agree");
+    assert_eq!(project.list("not_built"), [""; 0]);
+    let rebuilt = rebuilt(&project);
+    assert!(
+        rebuilt.iter().all(|name| name.ends_with("in TAU") || name.contains("Cell::empty")),
+        "{rebuilt:?}"
+    );
+}
+
+#[test]
 fn a_flaky_test_is_named_and_kills_nothing() {
     let project = Project::with_library(
         r#"pub fn roll(pips: &mut u8) { *pips = 4 >> 1; }

@@ -58,7 +58,13 @@ impl Woven {
                 _ => return Vec::new(),
             }
         }
-        self.marked.iter().copied().filter(|&mutant| !is_built[mutant]).collect()
+        // If no marker spoke at all, something may be silencing them.
+        let do_markers_speak = is_built.contains(&true);
+        self.marked
+            .iter()
+            .copied()
+            .filter(|&mutant| do_markers_speak && !is_built[mutant])
+            .collect()
     }
 }
 

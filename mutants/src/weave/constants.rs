@@ -17,6 +17,11 @@ use super::{Label, Placement, Sites};
 use crate::mutant::{Mutant, Source};
 use crate::switch::arm_number;
 
+const PRIMITIVES: [&str; 15] = [
+    "char", "f32", "f64", "i128", "i16", "i32", "i64", "i8", "isize", "u128", "u16", "u32", "u64",
+    "u8", "usize",
+];
+
 /// A file, and a definition or a mention in it.
 type Place = (usize, usize);
 
@@ -116,6 +121,36 @@ impl Constants {
         places.get(name).map_or(&[], Vec::as_slice)
     }
 
+    fn may_mean(&self, mention: &Mention, definition: &Definition) -> bool {
+        let is_type = |name: &&String| {
+            name.starts_with(char::is_uppercase) || PRIMITIVES.contains(&name.as_str())
+        };
+        match (&definition.owner, mention.qualifier.as_ref().filter(is_type)) {
+            (Some(owner), Some(named)) => {
+                named == owner
+                    || self.sources.iter().any(|(_, usage)| usage.aliases.contains(named))
+            }
+            (Some(_), None) => true,
+            (None, named) => named.is_none() && !mention.is_method,
+        }
+    }
+
+    /// The mentions that may mean one of our definitions of this name.
+    fn mentions_of(&self, name: &str) -> impl Iterator<Item = Place> {
+        let definitions = self.named(&self.definitions, name);
+        let is_ours = move |&at: &Place| {
+            definitions.iter().any(|&place| self.may_mean(self.mention(at), self.definition(place)))
+        };
+        self.named(&self.mentions, name).iter().copied().filter(is_ours)
+    }
+
+    /// Whether the constants of this name are arrays, which code borrows for `'static`.
+    fn is_table(&self, name: &str) -> bool {
+        self.definitions[name].iter().all(|&place| {
+            self.constant(place).is_some_and(|constant| constant.type_name.starts_with('['))
+        })
+    }
+
     fn constant(&self, place: Place) -> Option<&Constant> {
         match &self.definition(place).form {
             Form::Constant(constant) => Some(constant),
@@ -137,17 +172,9 @@ impl Constants {
         loop {
             let is_needed = |place: &&Place| {
                 let function = self.definition(**place);
-                self.named(&self.mentions, &function.name).iter().any(|&at| {
+                self.mentions_of(&function.name).any(|at| {
                     let mention = self.mention(at);
-                    let named_type = mention
-                        .qualifier
-                        .as_ref()
-                        .filter(|name| name.starts_with(char::is_uppercase));
-                    let may_be_it = match &function.owner {
-                        Some(owner) => named_type.is_none_or(|name| name == owner),
-                        None => named_type.is_none() && !mention.is_method,
-                    };
-                    may_be_it
+                    self.may_mean(mention, function)
                         && match mention.context {
                             Context::Runtime => false,
                             Context::Definition(caller) => {
@@ -197,7 +224,7 @@ impl Constants {
             if !is_uniform || !name.starts_with(char::is_uppercase) || self.may_loop(definitions) {
                 return None;
             }
-            for &at in self.named(&self.mentions, &name) {
+            for at in self.mentions_of(&name) {
                 match self.mention(at).context {
                     Context::Definition(user) if self.constant((at.0, user)).is_some() => {
                         queue.push(self.definition((at.0, user)).name.clone());
@@ -267,13 +294,19 @@ impl Constants {
             wraps.entry(self.sources[file].0.path.clone()).or_default().push(wrap);
         };
         for (name, changers) in &changed_by {
-            for &at in self.named(&self.mentions, name) {
+            for at in self.mentions_of(name) {
                 let mention = self.mention(at);
                 if !matches!(mention.context, Context::Definition(user) if self.constant((at.0, user)).is_some())
                 {
+                    let (before, after) =
+                        if self.is_table(name) { ("(*", "get())") } else { ("", "get()") };
                     add(
                         at.0,
-                        Wrap::new(mention.range.clone(), "", self.twin(name, "get()")),
+                        Wrap::new(
+                            mention.path_start..mention.range.end,
+                            before,
+                            self.twin(name, after),
+                        ),
                         changers,
                     );
                 }
@@ -305,6 +338,9 @@ impl Constants {
         let reads = usage.mentions.iter().filter(|read| {
             read.context == Context::Definition(place.1)
                 && changed_by.contains_key(read.name.as_str())
+                && self.definitions[&read.name]
+                    .iter()
+                    .any(|&place| self.may_mean(read, self.definition(place)))
         });
         let reads = reads.map(|read| {
             Wrap::<()>::new(
@@ -333,18 +369,19 @@ impl Constants {
             text.push(", ");
         }
         text.push(&format!("_ => {derived} }} }}"));
+        let (borrowed, borrow) = if self.is_table(name) { ("&'static ", "&") } else { ("", "") };
         let switches: BTreeSet<_> =
             changers.iter().filter_map(|&mutant| sites.of_mutant[mutant]).collect();
         let picks: Vec<_> =
             switches.iter().map(|site| format!("__playproof::pick({site})")).collect();
         text.push(&format!(
-            " {cfg} pub fn {prefix}get() -> {type_name} {{ {STEP} match {} {{ ",
+            " {cfg} pub fn {prefix}get() -> {borrowed}{type_name} {{ {STEP} match {} {{ ",
             picks.join(" | ")
         ));
         for number in changers.iter().map(|&mutant| arm_number(mutant)) {
-            text.push(&format!("{number} => Self::{prefix}UNDER_{number}, "));
+            text.push(&format!("{number} => {borrow}Self::{prefix}UNDER_{number}, "));
         }
-        text.push(&format!("_ => {own_name} }} }}"));
+        text.push(&format!("_ => {borrow}{own_name} }} }}"));
         for &mutant in changers {
             let number = arm_number(mutant);
             let item = format!(

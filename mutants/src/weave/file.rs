@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::copy::{STEP, count_steps, prepare};
+use super::inference::has_number;
 use super::outline::{Function, Kind, Outline};
 use super::splice::{Text, Wrap};
-use super::{Label, Placement, Sites};
+use super::{Label, Placement, Sites, const_fn};
 use crate::mutant::{Genre, Mutant, Source};
 use crate::switch::arm_number;
 
@@ -104,15 +105,6 @@ impl File {
     ) -> Placement {
         let nodes = &self.outline.nodes;
         let hosts = self.hosts(&mutant.range);
-        let near = hosts.iter().copied().filter(|_| placement == Placement::Near).find(|&node| {
-            match (&nodes[node].kind, mutant.genre) {
-                (_, Genre::FnValue | Genre::StructField | Genre::Free) => false,
-                (Kind::Arm { .. }, Genre::MatchArm) => nodes[node].range == mutant.range,
-                (_, Genre::MatchArm) => false,
-                (Kind::Operation { is_plain }, _) => *is_plain,
-                (kind, _) => matches!(kind, Kind::Scope { .. }),
-            }
-        });
         let innermost = self.outline.around(mutant.range.clone()).next();
         if mutant.replacement == "||"
             && innermost.is_some_and(|node| matches!(nodes[node].kind, Kind::LetChainAnd))
@@ -124,14 +116,38 @@ impl File {
         else {
             return Placement::Rebuild;
         };
+        let in_const_fn = function
+            .const_keyword
+            .as_ref()
+            .map(|_| const_fn::placement(mutant, function.owns_parameter));
+        let placement = placement.max(in_const_fn.unwrap_or(Placement::Near));
         if placement > Placement::Body {
             return placement;
         }
+        let near = hosts.iter().copied().filter(|_| placement == Placement::Near).find(|&node| {
+            match (&nodes[node].kind, mutant.genre) {
+                (_, Genre::FnValue | Genre::StructField | Genre::Free) => false,
+                (Kind::Arm { .. }, Genre::MatchArm) => nodes[node].range == mutant.range,
+                (_, Genre::MatchArm) => false,
+                (Kind::Operation { is_plain }, _) => *is_plain,
+                (kind, _) => matches!(kind, Kind::Scope { .. }),
+            }
+        });
         let is_deletion =
             matches!(mutant.genre, Genre::MatchArm | Genre::MatchArmGuard | Genre::Statement);
         if is_deletion && !function.is_copyable {
             return Placement::Rebuild;
         }
+        let is_drop = mutant.genre == Genre::Expression && mutant.replacement.is_empty();
+        let loses_a_hint = |&host: &usize| {
+            let (removed, around) = (
+                &self.source.text[mutant.range.clone()],
+                &self.source.text[nodes[host].range.clone()],
+            );
+            (is_deletion && function.open_locals.are_named_in(removed))
+                || (is_drop && (has_number(around) || function.open_locals.are_named_in(around)))
+        };
+        let near = near.filter(|host| !loses_a_hint(host));
         let (host, placement, arm) = match near {
             Some(host) if mutant.genre == Genre::MatchArm => {
                 (host, Placement::Near, Some(String::new()))
@@ -140,7 +156,9 @@ impl File {
                 (host, Placement::Near, prepare(&mutant.apply_within(nodes[host].range.clone())))
             }
             None if self.changes_a_type(mutant) => {
-                let value = format!("__playproof::Items::fixed({})", mutant.replacement);
+                let item = function.item_type.as_deref().unwrap_or("_");
+                let value =
+                    format!("__playproof::Items::<_, {item}>::fixed({})", mutant.replacement);
                 (body, Placement::Body, return_value(&value))
             }
             None if function.returns_opaque => return Placement::Rebuild,
@@ -164,7 +182,8 @@ impl File {
     /// Whether weaving the mutant puts another type behind its function's `impl Iterator`.
     pub fn changes_a_type(&self, mutant: &Mutant) -> bool {
         let function = self.hosts(&mutant.range).last().and_then(|&body| self.function(body));
-        mutant.genre == Genre::FnValue && function.is_some_and(|function| function.returns_iterator)
+        mutant.genre == Genre::FnValue
+            && function.is_some_and(|function| function.item_type.is_some())
     }
 
     /// The text that the wraps go around: the source, without the dropped `const` keywords.
@@ -242,7 +261,7 @@ impl File {
                         wrap.before.push("_ => {} }");
                     }
                     // The inner block keeps the body's own imports from the arms before it.
-                    let is_iterator = function.returns_iterator && !arms.is_empty();
+                    let is_iterator = function.item_type.is_some() && !arms.is_empty();
                     wrap.before.push(if is_iterator { "__playproof::Items::Real({" } else { "{" });
                     wrap.after.push(if is_iterator { "})" } else { "}" });
                     wrap.label = inside.remove(&index).map(Label::Around);

@@ -5,9 +5,11 @@
 //! rebuild. Lines never move.
 
 mod blame;
+mod const_fn;
 mod constants;
 mod copy;
 mod file;
+mod inference;
 mod outline;
 mod splice;
 mod usage;

@@ -8,6 +8,8 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Stmt};
 
+use super::inference::OpenLocals;
+
 /// A piece of syntax that matters to weaving.
 #[derive(Debug)]
 pub struct Node {
@@ -41,8 +43,12 @@ pub struct Function {
     pub const_keyword: Option<Range<usize>>,
     /// An `impl Trait` has one hidden type, which a second body could not choose afresh.
     pub returns_opaque: bool,
-    /// It returns just an `impl Iterator`, and only from its end, so one of ours can stand in.
-    pub returns_iterator: bool,
+    /// The type of the items, if it returns just an `impl Iterator` and only from its end, so that
+    /// one of ours can stand in.
+    pub item_type: Option<String>,
+    /// It takes something by value that is not a number.
+    pub owns_parameter: bool,
+    pub open_locals: OpenLocals,
     /// An `impl` in the body would clash with its own copy.
     pub is_copyable: bool,
 }
@@ -111,7 +117,9 @@ impl Outline {
             const_keyword: signature.constness.map(|keyword| keyword.span.byte_range()),
             returns_opaque: Search::finds(|search| search.visit_return_type(&signature.output))
                 .opaque_type,
-            returns_iterator: is_iterator(&signature.output) && !body.early_return,
+            item_type: item_type(&signature.output).filter(|_| !body.early_return),
+            owns_parameter: signature.inputs.iter().any(is_owned),
+            open_locals: OpenLocals::of(block),
             is_copyable: !body.implementation,
         };
         self.within(start..inside.end, Kind::Body(function), |this| this.visit_block(block));
@@ -353,16 +361,32 @@ impl Visit<'_> for Search {
     }
 }
 
-fn is_iterator(output: &syn::ReturnType) -> bool {
-    let syn::ReturnType::Type(_, output) = output else { return false };
-    let syn::Type::ImplTrait(opaque) = &**output else { return false };
-    opaque.bounds.iter().all(|bound| match bound {
-        syn::TypeParamBound::Trait(bound) => bound.path.segments.last().is_some_and(|last| {
-            last.ident == "Iterator"
-                && !Search::finds(|search| search.visit_path_arguments(&last.arguments)).opaque_type
-        }),
-        _ => true,
-    })
+fn item_type(output: &syn::ReturnType) -> Option<String> {
+    let syn::ReturnType::Type(_, output) = output else { return None };
+    let syn::Type::ImplTrait(opaque) = &**output else { return None };
+    let mut traits = opaque.bounds.iter().filter_map(|bound| match bound {
+        syn::TypeParamBound::Trait(bound) => bound.path.segments.last(),
+        _ => None,
+    });
+    let (only, None) = (traits.next()?, traits.next()) else { return None };
+    let syn::PathArguments::AngleBracketed(list) = &only.arguments else { return None };
+    let syn::GenericArgument::AssocType(item) = list.args.first()? else { return None };
+    let is_nameable = !Search::finds(|search| search.visit_type(&item.ty)).opaque_type;
+    (only.ident == "Iterator" && is_nameable).then(|| item.ty.to_token_stream().to_string())
+}
+
+fn is_owned(parameter: &syn::FnArg) -> bool {
+    let kind = match parameter {
+        syn::FnArg::Receiver(receiver) => &*receiver.ty,
+        syn::FnArg::Typed(typed) => &*typed.ty,
+    };
+    match kind {
+        syn::Type::Path(path) => path
+            .path
+            .get_ident()
+            .is_none_or(|name| name.to_string().starts_with(char::is_uppercase)),
+        _ => !matches!(kind, syn::Type::Reference(_)),
+    }
 }
 
 fn is_call(expression: &Expr) -> bool {

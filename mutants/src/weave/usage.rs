@@ -34,16 +34,12 @@ const PLAIN_MACROS: [&str; 18] = [
     "writeln",
 ];
 
-/// `u8::MAX` is not the user's `MAX`.
-const PRIMITIVES: [&str; 14] = [
-    "f32", "f64", "i128", "i16", "i32", "i64", "i8", "isize", "u128", "u16", "u32", "u64", "u8",
-    "usize",
-];
-
 #[derive(Debug, Default)]
 pub struct Usage {
     pub definitions: Vec<Definition>,
     pub mentions: Vec<Mention>,
+    /// Other names for types.
+    pub aliases: Vec<String>,
     /// The definitions being visited. `None` stands for an ordinary function.
     inside: Vec<Option<usize>>,
     constant_depth: usize,
@@ -82,6 +78,8 @@ pub struct Mention {
     /// The path segment before the name.
     pub qualifier: Option<String>,
     pub range: Range<usize>,
+    /// Where its whole path begins.
+    pub path_start: usize,
     pub is_method: bool,
     pub context: Context,
 }
@@ -129,6 +127,7 @@ impl Usage {
             name: name.to_string(),
             qualifier,
             range: name.span().byte_range(),
+            path_start: name.span().byte_range().start,
             is_method,
             context,
         });
@@ -209,6 +208,7 @@ impl Usage {
             name: word.to_owned(),
             qualifier: None,
             range: 0..0,
+            path_start: 0,
             is_method: false,
             context: Context::Other,
         }));
@@ -217,14 +217,11 @@ impl Usage {
     /// Doctests are not woven, so what they name must stay as it is.
     pub fn add_examples(&mut self, text: &str, is_markdown: bool) {
         let (mut is_in_example, mut example) = (false, String::new());
+        let is_all_prose = is_markdown || text.contains("/**") || text.contains("/*!");
         for line in text.lines().map(str::trim_start) {
-            let Some(line) = is_markdown
-                .then_some(line)
-                .or(line.strip_prefix("///"))
-                .or(line.strip_prefix("//!"))
-            else {
-                continue;
-            };
+            let comment =
+                ["///", "//!", "/**", "/*!", "* "].iter().find_map(|mark| line.strip_prefix(mark));
+            let Some(line) = comment.or(is_all_prose.then_some(line)) else { continue };
             if line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~") {
                 is_in_example = !is_in_example;
             } else if is_in_example || line.starts_with("    ") {
@@ -269,11 +266,16 @@ impl Visit<'_> for Usage {
 
     fn visit_use_tree(&mut self, tree: &syn::UseTree) {
         match tree {
+            // A twin that a glob brings in would go with this import of its name.
+            syn::UseTree::Path(path) if path.ident == "std" || path.ident == "core" => {
+                self.tokens(quote::quote!(#path))
+            }
             syn::UseTree::Path(path) => self.visit_use_tree(&path.tree),
             syn::UseTree::Group(group) => {
                 group.items.iter().for_each(|tree| self.visit_use_tree(tree))
             }
             syn::UseTree::Rename(rename) => {
+                self.aliases.push(rename.rename.to_string());
                 self.mention(&rename.ident, None, false, Context::Renamed)
             }
             _ => {}
@@ -282,6 +284,9 @@ impl Visit<'_> for Usage {
 
     fn visit_item(&mut self, item: &syn::Item) {
         let owner = self.owner.take();
+        if let syn::Item::Type(alias) = item {
+            self.aliases.push(alias.ident.to_string());
+        }
         if let syn::Item::Impl(block) = item {
             let name = match &*block.self_ty {
                 syn::Type::Path(path) => {
@@ -357,6 +362,11 @@ impl Visit<'_> for Usage {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         let is_plain = PLAIN_MACROS.iter().any(|name| call.path.is_ident(name));
+        let tokens = &call.tokens;
+        if let (true, Ok(Expr::Repeat(filled))) = (is_plain, syn::parse2(quote::quote!([#tokens])))
+        {
+            return [&filled.expr, &filled.len].into_iter().for_each(|part| self.visit_expr(part));
+        }
         match call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated) {
             Ok(arguments) if is_plain => {
                 arguments.iter().for_each(|argument| self.visit_expr(argument))
@@ -375,11 +385,13 @@ impl Visit<'_> for Usage {
                 let mut segments = path.segments.iter().rev();
                 let (name, qualifier) =
                     (segments.next(), segments.next().map(|segment| &segment.ident));
-                let is_std = qualifier
-                    .is_some_and(|name| PRIMITIVES.iter().any(|primitive| name == primitive));
-                name.filter(|_| !is_std)
-                    .iter()
-                    .for_each(|name| self.mention(&name.ident, qualifier, false, self.context()));
+                if let Some(name) = name {
+                    self.mention(&name.ident, qualifier, false, self.context());
+                    self.mentions
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|mention| mention.path_start = range_of(expression).start);
+                }
                 path.segments
                     .iter()
                     .for_each(|segment| self.visit_path_arguments(&segment.arguments));
