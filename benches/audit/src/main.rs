@@ -5,8 +5,8 @@
 //! cargo-mutants, and a function's name picks that case. With none, everything is timed.
 //! `PLAYPROOF_PROGRAM` names a `cargo-playproof` to time in place of a fresh release build.
 //!
-//! cargo-mutants gets its best settings: a warm build, in place, with no baseline. It judges only
-//! its own mutants of the function, while the audit also judges the game operators' and named ones.
+//! cargo-mutants gets its best settings: a warm build, in place, with no baseline. The audit beside it
+//! leaves out the game operators, so that both judge the same mutants, but still has the named ones.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -157,7 +157,7 @@ fn main() -> Result<ExitCode> {
     let bench = Bench::prepare()?;
     let mut is_on_target = true;
     for (file, function) in CASES.into_iter().filter(|(_, function)| wants(function)) {
-        let diff = bench.change(file, function)?;
+        bench.change(file, function)?;
         let (test, (audit, ours)) = (bench.cargo_test()?, bench.audit(&["--since", "HEAD"])?);
         let times = audit / test;
         println!("{function} in {file}");
@@ -168,10 +168,13 @@ fn main() -> Result<ExitCode> {
         );
         is_on_target &= times <= TIMES_CARGO_TEST_MAX;
         if !has("no-peer") {
+            let diff = bench.change(file, function)?;
+            let (audit, ours) = bench.audit(&["--since", "HEAD", "--operators", "standard"])?;
+            println!("  standard audit {audit:6.1} s  {:3} mutants", ours.len());
             let (peer, count) = bench.peer(&diff, &ours)?;
             let times = peer / audit;
             println!(
-                "  cargo mutants  {peer:6.1} s  {count:3} mutants  {times:.1} times the audit (at least {SPEED_UP_MIN})"
+                "  cargo mutants  {peer:6.1} s  {count:3} mutants  {times:.1} times that (at least {SPEED_UP_MIN})"
             );
             is_on_target &= times >= SPEED_UP_MIN;
         }
