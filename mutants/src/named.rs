@@ -62,6 +62,9 @@ pub fn read_all(project: &Project, config: &Config) -> Result<Vec<Named>> {
         let catalog: Catalog = read_toml(&path)?;
         let game = catalog.game.unwrap_or_else(|| path.file_stem().unwrap_or_default().to_owned());
         let path = path.strip_prefix(&project.root).unwrap_or(&path);
+        if catalog.mutant.is_empty() {
+            return Err(usage(format!("in {path}: the catalog has no [[mutant]] entry")));
+        }
         for entry in catalog.mutant {
             let refuse =
                 |cause: String| usage(format!("in {path}: the named mutant {} {cause}", entry.id));

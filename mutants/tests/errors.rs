@@ -78,6 +78,7 @@ fn a_named_mutant_must_match_exactly_once() {
     with_catalog(&named("gone", "health + 3", "health")).run(&["report"]).exits(1).says(
         "error: in bugs.toml: the named mutant gone is stale: its `find` must match src/lib.rs exactly once, and matches nowhere\n",
     );
+    with_catalog("").run(&["report"]).exits(1).says("in bugs.toml: the catalog has no [[mutant]]");
     with_catalog(&named("twice", "heal(2)", "2"))
         .run(&["report"])
         .exits(1)

@@ -18,9 +18,9 @@ fn main() -> Result<()> {
     let mut wanted: Vec<String> = std::env::args().skip(1).collect();
     wanted.extend(wanted.is_empty().then(|| "public".to_owned()));
     if wanted == ["operators"] {
-return operators::measure(&Tools::get()?);
-}
-let is_wanted =
+        return operators::measure(&Tools::get()?);
+    }
+    let is_wanted =
         |case: &&Case| wanted.iter().any(|word| word == case.group || word == case.name);
     let cases: Vec<_> = cases::ALL.iter().filter(is_wanted).collect();
     ensure!(!cases.is_empty(), "there is no group or case named {wanted:?}");

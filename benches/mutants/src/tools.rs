@@ -93,7 +93,8 @@ impl Tools {
     /// The `report.json` of this repository.
     pub fn report(&self, arguments: &[&str]) -> Result<serde_json::Value> {
         let out = TempDir::with_prefix("bench")?;
-        let mut command = self.command(&self.playproof, &["report", "--output"], REPOSITORY.as_ref());
+        let mut command =
+            self.command(&self.playproof, &["report", "--output"], REPOSITORY.as_ref());
         output(command.arg(out.path()).args(arguments))?;
         Ok(serde_json::from_slice(&fs::read(out.path().join("report.json"))?)?)
     }
