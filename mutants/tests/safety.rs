@@ -32,7 +32,8 @@ fn has_processes(project: &Project) -> bool {
 
 #[test]
 fn an_interrupted_run_leaves_no_process_and_the_next_goes_on() {
-    for signal in [Signal::INT, Signal::KILL] {
+    // Ctrl-C ends the program just as TERM does, but a background job inherits ignoring it.
+    for signal in [Signal::TERM, Signal::KILL] {
         let project = Project::with_library(
             r#"pub fn a(x: u8) -> u8 { x + 3 }
             pub fn lock(is_locked: &mut bool) { *is_locked = true; }
