@@ -1,5 +1,4 @@
 //! A timer that is paused on the frame in which it finishes, and then fires for ever.
-//! The kind of bug in Bevy's issue 4436.
 
 use playproof::Game;
 use serde::{Deserialize, Serialize};

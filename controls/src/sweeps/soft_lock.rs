@@ -1,5 +1,5 @@
 //! A one-way hatch that can be taken without the key. Every state is legal, so no rule breaks, but
-//! from one the game cannot be won. The kind of bug in WolfenDoom's issue 1453.
+//! from one the game cannot be won.
 
 use playproof::Game;
 use serde::{Deserialize, Serialize};

@@ -1,5 +1,4 @@
 //! Hash order that breaks a tie, so that one seed gives two games.
-//! The kind of bug in phase's issue 4878 and hanabi.rs's issue 8.
 
 use std::collections::HashSet;
 
