@@ -80,8 +80,7 @@ impl Output {
         if self.is_report {
             files.extend(FORMATS.map(|(name, render)| (name.to_owned(), render(report))));
             // A part of a run must not pass for the whole.
-            let is_whole = report.scope.as_ref().is_none_or(|scope| scope.since.is_none());
-            if is_whole && report.shard.is_none() && report.error.is_none() {
+            if report.scope.is_none() && report.shard.is_none() && report.error.is_none() {
                 let tables = report.stable_tables().into_iter();
                 files.extend(
                     tables.map(|(name, text)| (format!("{TABLES}/{}.md", file_name(name)), text)),
