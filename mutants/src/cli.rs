@@ -12,7 +12,43 @@ use serde::Deserialize;
 #[command(name = "cargo-playproof", bin_name = "cargo playproof", version)]
 pub struct Cli {
     #[command(subcommand)]
-    pub job: Job,
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
+pub enum Command {
+    /// Give a package the dev-dependency, a test target and a first suite
+    Init(Init),
+    #[command(flatten)]
+    Job(Job),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Args)]
+pub struct Init {
+    /// A folder inside the project
+    #[arg(short, long, default_value = ".")]
+    pub dir: Utf8PathBuf,
+    /// The package that holds the game's rules [default: the one around the folder]
+    #[arg(short, long)]
+    pub package: Option<String>,
+    /// The name of the test target, and of its file in tests/
+    #[arg(long, default_value = "playproof", value_parser = target_name)]
+    pub name: String,
+    /// Also write a GitHub workflow that audits every change
+    #[arg(long)]
+    pub ci: bool,
+    /// Depend on the Playproof in this folder [default: where this program came from]
+    #[arg(long, value_name = "DIR", conflicts_with = "git")]
+    pub path: Option<Utf8PathBuf>,
+    /// Depend on the Playproof in this git repository
+    #[arg(long, value_name = "URL", value_parser = git_url)]
+    pub git: Option<String>,
+    /// The commit to take from that repository [default: its newest]
+    #[arg(long, requires = "git", conflicts_with = "path", value_parser = not_blank)]
+    pub rev: Option<String>,
 }
 
 #[derive(Debug, Subcommand)]
@@ -220,6 +256,23 @@ fn seconds(text: &str) -> anyhow::Result<Duration> {
 
 fn not_blank(text: &str) -> anyhow::Result<String> {
     anyhow::ensure!(text.contains(char::is_alphanumeric), "say it in words");
+    Ok(text.to_owned())
+}
+
+fn target_name(text: &str) -> anyhow::Result<String> {
+    let is_plain = text.chars().all(|it| it.is_alphanumeric() || it == '_' || it == '-');
+    anyhow::ensure!(
+        is_plain && text.starts_with(char::is_alphabetic),
+        "start with a letter, and use only letters, digits, `_` and `-`"
+    );
+    Ok(text.to_owned())
+}
+
+fn git_url(text: &str) -> anyhow::Result<String> {
+    anyhow::ensure!(
+        text.contains("://"),
+        "cargo needs a whole URL, such as https://host/playproof, ssh://git@host/playproof or file:///folder"
+    );
     Ok(text.to_owned())
 }
 

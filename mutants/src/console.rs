@@ -37,7 +37,12 @@ pub fn show(report: &Report, text: &str, tells_github: bool) -> Result<()> {
 }
 
 fn write(text: &str) -> Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
+    unless_unread(io::stdout().write_all(text.as_bytes()))
+}
+
+/// A reader that has seen enough, as `head` does, is no error.
+pub fn unless_unread(written: io::Result<()>) -> Result<()> {
+    match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => Ok(written?),
     }

@@ -4,9 +4,11 @@ mod accept;
 mod audit;
 mod cargo;
 mod cli;
+mod completions;
 mod config;
 mod console;
 mod exit;
+mod init;
 mod job;
 mod lab;
 mod list;
@@ -31,6 +33,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::cli::{Cli, Command};
 use crate::exit::Exit;
 
 fn main() -> ExitCode {
@@ -44,18 +47,23 @@ fn main() -> ExitCode {
 fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     // Cargo passes the subcommand's name on.
     let arguments = arguments.strip_prefix(&["playproof".into()]).unwrap_or(arguments);
-    let exit =
-        match cli::Cli::try_parse_from([OsString::from("cargo-playproof")].iter().chain(arguments))
-        {
-            Ok(cli) => {
-                std::panic::catch_unwind(|| job::run(&cli.job)).unwrap_or(Ok(Exit::Internal))?
-            }
-            Err(error) => {
-                error.print()?;
-                if error.use_stderr() { Exit::Usage } else { Exit::Clean }
-            }
-        };
+    let exit = match Cli::try_parse_from(["cargo-playproof".into()].iter().chain(arguments)) {
+        Ok(cli) => std::panic::catch_unwind(|| obey(&cli.command)).unwrap_or(Ok(Exit::Internal))?,
+        Err(error) => {
+            console::unless_unread(error.print())?;
+            if error.use_stderr() { Exit::Usage } else { Exit::Clean }
+        }
+    };
     Ok(ExitCode::from(exit as u8))
+}
+
+fn obey(command: &Command) -> anyhow::Result<Exit> {
+    match command {
+        Command::Job(job) => return job::run(job),
+        Command::Init(request) => init::run(request)?,
+        Command::Completions { shell } => console::print(&completions::script(*shell))?,
+    }
+    Ok(Exit::Clean)
 }
 
 /// Property tests run the same cases every time.
