@@ -424,3 +424,19 @@ fn a_plan_that_could_show_nothing_is_refused_with_the_value() {
         assert_eq!(result.message, format!("check cannot run: {cause}"));
     }
 }
+
+#[test]
+fn a_length_and_a_flag_can_be_measured() {
+    let counts = |expected: usize| {
+        play(|plan| {
+            let plan = plan.rates([30_usize]).only([Frames::Steady]).input(0.0).wait(0.1);
+            plan.at_end("inputs", |now| now.inputs as usize, Expect::value(expected)).at_end(
+                "has_input",
+                |now| now.inputs > 0,
+                Expect::value(1),
+            )
+        })
+    };
+    passed(counts(1));
+    assert_eq!(counts(2).outcome, playproof::Outcome::Failed);
+}

@@ -32,9 +32,11 @@
 //! ```
 
 mod check;
+mod cloning;
 mod control;
 mod dice;
 mod draw;
+mod files;
 mod game;
 mod guard;
 pub mod matrix;
@@ -48,12 +50,13 @@ pub mod search;
 mod shape;
 mod story;
 mod suite;
-pub mod sweep;
+mod sweep;
 mod watch;
 
 pub use dice::Dice;
 pub use game::Game;
 pub use playproof_reports::check::{CheckResult, Outcome};
+pub use playproof_reports::replay;
 pub use playproof_reports::script::{Script, Start, Step};
 pub use proptest;
 pub use runner::Suites;

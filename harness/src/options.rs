@@ -8,6 +8,9 @@ use playproof_reports::protocol;
 
 use crate::mutation;
 
+/// Set it to record every selected level's solution anew.
+pub(crate) const RECORD: &str = "PLAYPROOF_RECORD";
+
 /// The default asks nothing, and touches no file.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
@@ -17,18 +20,20 @@ pub(crate) struct Options {
     pub package: Option<PathBuf>,
     /// Whether a new failure may be saved beside the tests.
     pub may_save: bool,
+    /// Whether the solutions of levels are to be recorded anew.
+    pub records: bool,
 }
 
 impl Options {
     pub fn from_env() -> Result<Self, String> {
-        let is_ci = variable("CI").is_some_and(|ci| !["0", "false"].contains(&&*ci.to_lowercase()));
         // Cargo and nextest set the variable, and start a test in that folder.
         let package = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
         Ok(Options {
             runs: number(protocol::RUNS)?,
             seed: number(protocol::SEED)?,
             package: package.or_else(|| env::current_dir().ok()),
-            may_save: !is_ci && !mutation::is_on(),
+            may_save: !is_set("CI") && !mutation::is_on(),
+            records: is_set(RECORD),
         })
     }
 }
@@ -36,6 +41,10 @@ impl Options {
 /// A variable's value, unless it is unset or blank.
 fn variable(name: &str) -> Option<String> {
     Some(env::var_os(name)?.to_string_lossy().trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn is_set(name: &str) -> bool {
+    variable(name).is_some_and(|value| !["0", "false"].contains(&&*value.to_lowercase()))
 }
 
 fn number<T: FromStr>(name: &str) -> Result<Option<T>, String> {

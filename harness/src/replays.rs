@@ -1,13 +1,13 @@
 //! Where replay files live, and how they get there.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use playproof_reports::replay::{self, EXTENSION};
 use playproof_reports::script::Script;
 use serde::Serialize;
 
+use crate::files;
 use crate::shape::fingerprint;
 
 /// The longest that a suite's or a check's name may be in a path. Windows allows 260 in all.
@@ -63,11 +63,7 @@ pub(crate) fn write<I: Serialize>(
 ) -> io::Result<PathBuf> {
     let print = fingerprint(script)? as u32;
     let path = folder.join(format!("{}.{print:08x}.{EXTENSION}", file_word(topic)));
-    fs::create_dir_all(folder)?;
-    // Not a `NamedTempFile` as it comes, which only its owner could read.
-    let create = |path: &Path| fs::File::create_new(path);
-    let mut file = tempfile::Builder::new().make_in(folder, create)?;
-    file.write_all(replay::to_text(script, note)?.as_bytes())?;
+    let file = files::draft(folder, replay::to_text(script, note)?.as_bytes())?;
     match file.persist_noclobber(&path) {
         // Another process got there first, or the user has edited the file since.
         Err(refused) if refused.error.kind() == io::ErrorKind::AlreadyExists => {

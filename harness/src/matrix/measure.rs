@@ -7,6 +7,31 @@ use super::timeline::{Clock, SLACK_SECONDS};
 pub(super) type Condition<V> = Box<dyn Fn(&V) -> bool + Send + Sync>;
 pub(super) type Quantity<V> = Box<dyn Fn(&V) -> f64 + Send + Sync>;
 
+/// What a matrix can measure: any primitive number, or a `bool` as 0 or 1.
+pub trait Number {
+    /// The nearest `f64`. A whole number beyond 2⁵³ is rounded.
+    fn to_f64(self) -> f64;
+}
+
+macro_rules! numbers {
+    ($($type:ty),*) => {$(
+        impl Number for $type {
+            #[inline(always)]
+            fn to_f64(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+
+numbers!(f32, f64, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+
+impl Number for bool {
+    fn to_f64(self) -> f64 {
+        self.into()
+    }
+}
+
 /// What a measurement must come to in every cell. It is exact until a tolerance is added.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
@@ -23,18 +48,18 @@ impl Expect {
     }
 
     /// The value that the game was designed for. Prefer this: the run at 60 fps can be wrong too.
-    pub fn value(designed: impl Into<f64>) -> Self {
-        Expect { designed: Some(designed.into()), ..Expect::same() }
+    pub fn value(designed: impl Number) -> Self {
+        Expect { designed: Some(designed.to_f64()), ..Expect::same() }
     }
 
     /// Allows this much either way, in the measurement's own unit. Default: 0.
-    pub fn within(self, tolerance: impl Into<f64>) -> Self {
-        Expect { tolerance: tolerance.into(), ..self }
+    pub fn within(self, tolerance: impl Number) -> Self {
+        Expect { tolerance: tolerance.to_f64(), ..self }
     }
 
     /// Allows this percentage of the expected value either way, on top of `within`. Default: 0.
-    pub fn within_percent(self, percent: impl Into<f64>) -> Self {
-        Expect { percent: percent.into(), ..self }
+    pub fn within_percent(self, percent: impl Number) -> Self {
+        Expect { percent: percent.to_f64(), ..self }
     }
 
     pub(super) fn is_valid(&self) -> bool {

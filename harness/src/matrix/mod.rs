@@ -41,7 +41,7 @@ mod timeline;
 mod tracker;
 mod verdict;
 
-pub use measure::Expect;
+pub use measure::{Expect, Number};
 pub use plan::Plan;
 pub use playproof_reports::matrix::{Cell, Failure, Matrix, Outcome, Row};
 pub use recording::{Recording, Unit};

@@ -4,7 +4,7 @@ use playproof_reports::script::{Script, Start, Step};
 use serde::Serialize;
 
 use super::layout::{Axis, Choice};
-use super::measure::{Condition, Expect, Measure, Probe, Progress};
+use super::measure::{Condition, Expect, Measure, Number, Probe, Progress};
 use super::recording::Recording;
 use super::schedule::{Frames, Schedules};
 use super::timeline::Timeline;
@@ -93,24 +93,24 @@ impl<I: Input, V: View> Plan<I, V> {
 /// The checks, beside the suite's own `always` and `each_step` rules.
 impl<I: Input, V: View> Plan<I, V> {
     /// Measures something when the run ends, such as a position or a count of events.
-    pub fn at_end<N: Into<f64>>(
+    pub fn at_end<N: Number>(
         self,
         name: &str,
         read: impl Fn(&V) -> N + Send + Sync + 'static,
         expect: Expect,
     ) -> Self {
-        self.measure(name, Probe::AtEnd(Box::new(move |view| read(view).into())), expect)
+        self.measure(name, Probe::AtEnd(Box::new(move |view| read(view).to_f64())), expect)
     }
 
     /// Measures the highest value that any frame shows, such as the height of a jump. A spike can
     /// hide the peak of a correct game, so runs with one are not measured.
-    pub fn highest<N: Into<f64>>(
+    pub fn highest<N: Number>(
         self,
         name: &str,
         read: impl Fn(&V) -> N + Send + Sync + 'static,
         expect: Expect,
     ) -> Self {
-        self.measure(name, Probe::Highest(Box::new(move |view| read(view).into())), expect)
+        self.measure(name, Probe::Highest(Box::new(move |view| read(view).to_f64())), expect)
     }
 
     /// Measures the seconds from the start until something first happens. A cell in which it never
@@ -139,13 +139,13 @@ impl<I: Input, V: View> Plan<I, V> {
 
     /// A measure of progress that must reach `threshold` at some point, or the cell is stalled.
     /// A frozen player breaks no rule, so only this shows one.
-    pub fn progress<N: Into<f64>>(
+    pub fn progress<N: Number>(
         mut self,
         name: &str,
         read: impl Fn(&V) -> N + Send + Sync + 'static,
         threshold: f64,
     ) -> Self {
-        let read = Box::new(move |view: &V| read(view).into());
+        let read = Box::new(move |view: &V| read(view).to_f64());
         self.progress.push(Progress { name: name.to_owned(), read, threshold });
         self.require(threshold.is_finite(), || format!("{name} cannot reach {threshold}"))
     }
@@ -168,9 +168,9 @@ impl<I: Input, V: View> Plan<I, V> {
     }
 
     /// The rates of the steady and wobble rows, in frames a second. Default: `10..=144`.
-    pub fn rates<N: Into<f64>>(mut self, rates: impl IntoIterator<Item = N>) -> Self {
+    pub fn rates<N: Number>(mut self, rates: impl IntoIterator<Item = N>) -> Self {
         const RATES_MAX: usize = 100_000;
-        let mut rates = Vec::from_iter(rates.into_iter().take(RATES_MAX + 1).map(N::into));
+        let mut rates = Vec::from_iter(rates.into_iter().take(RATES_MAX + 1).map(N::to_f64));
         let count = rates.len();
         rates.sort_by(f64::total_cmp);
         rates.dedup();

@@ -1,6 +1,7 @@
 //! Runs suites as libtest tests, and hands their results to the subcommand.
 
 mod command;
+mod slow;
 mod stepper;
 mod tests_of;
 
@@ -19,7 +20,7 @@ use crate::game::{Input, View};
 use crate::options::Options;
 use crate::suite::Suite;
 use crate::watch::lock;
-use crate::{mutation, replays, sweep};
+use crate::{files, mutation, replays, sweep};
 use command::Command;
 use tests_of::{AnySuite, Test};
 
@@ -101,9 +102,14 @@ impl Suites {
             tests.sort_by_key(|test| mutation::fails_fast() && test.kind != "scenario");
         }
         let reporter = Arc::new(Reporter { main, options, covered: Mutex::default() });
+        let running = slow::Running::default();
+        if is_for_people(&arguments) {
+            running.note_after(slow::PATIENCE, |note| eprintln!("{note}"));
+        }
         let trials = tests.into_iter().map(|test| {
-            let reporter = Arc::clone(&reporter);
-            Trial::test(test.name.clone(), move || reporter.report(test.run()))
+            let (reporter, running, name) =
+                (Arc::clone(&reporter), running.clone(), test.name.clone());
+            Trial::test(name.clone(), move || reporter.report(running.during(&name, || test.run())))
         });
         let conclusion = libtest_mimic::run(&arguments, trials.collect());
         if is_for_people(&arguments) {
@@ -222,8 +228,7 @@ impl Reporter {
 }
 
 fn hand_over(result: &CheckResult, folder: &Path) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::with_prefix_in("check", folder)?;
-    file.write_all(&serde_json::to_vec(result)?)?;
+    let file = files::draft(folder, &serde_json::to_vec(result)?)?;
     let finished = file.path().with_extension("json");
     file.persist(finished)?;
     Ok(())

@@ -1,6 +1,5 @@
 //! Searches a game through [`Game`] alone, by playing each state's script again.
 
-use std::any::Any;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
@@ -8,26 +7,11 @@ use playproof_reports::script::{Start, Step};
 
 use super::Rules;
 use super::rules::{State, hashed_bytes};
+use crate::cloning::{Kept, keep};
 use crate::game::{self, AnyGame, Game, Input, View};
-use crate::watch::{Watched, lock};
+use crate::watch::lock;
 
-/// A game that can be cloned, and sent to the thread that goes on from it.
-pub(super) trait Kept<I, V>: Send {
-    fn copy(&self) -> AnyGame<I, V>;
-    fn into_game(self: Box<Self>) -> AnyGame<I, V>;
-}
-
-impl<G: Game + Clone + Send + 'static> Kept<G::Input, G::View> for Watched<G> {
-    fn copy(&self) -> AnyGame<G::Input, G::View> {
-        Box::new(self.clone().moved_here())
-    }
-
-    fn into_game(self: Box<Self>) -> AnyGame<G::Input, G::View> {
-        Box::new(self.moved_here())
-    }
-}
-
-type MaybeKept<I, V> = Option<Box<dyn Kept<I, V>>>;
+type MaybeKept<I, V> = Option<Kept<I, V>>;
 
 /// How a search plays a game and reads its view.
 pub(super) struct Driver<I, V, S> {
@@ -83,13 +67,6 @@ impl<I: Input, V: View, S> Driver<I, V, S> {
             game.tick(seconds);
         }
     }
-}
-
-/// Keeps a game if it is a `G`. That of a negative control may not be.
-pub(super) fn keep<G: Game + Clone + Send + 'static>(
-    game: AnyGame<G::Input, G::View>,
-) -> MaybeKept<G::Input, G::View> {
-    Some((game as Box<dyn Any>).downcast::<Watched<G>>().ok()?)
 }
 
 /// [`Rules`] for a game that need be neither `Clone` nor `Send`. To try a move, it builds a fresh

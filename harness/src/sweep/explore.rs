@@ -1,24 +1,21 @@
 //! The user's side of exploring: the hint, and cloning.
 
-use std::any::Any;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Mutex;
 
 use rustc_hash::FxBuildHasher;
 
+use crate::cloning::{self, Kept};
 use crate::game::{AnyGame, Game, Input, View};
 use crate::suite::Suite;
-use crate::watch::{Watched, lock};
 
 /// Sums up a view as a hash. Two states that collide are explored as one, which harms no verdict.
 pub(super) type Hint<V> = Box<dyn Fn(&V) -> u64 + Send + Sync>;
 
-/// Gives copies of a game as it once was, on any thread.
-pub(super) type Snapshot<I, V> = Box<dyn Fn() -> AnyGame<I, V> + Send + Sync>;
+/// A game as it once was, of which any thread may take a copy.
+pub(super) type Snapshot<I, V> = Mutex<Kept<I, V>>;
 
-/// Gives `None` for a game of another type, such as a control or a pair of twins, which is then
-/// explored by replay.
-pub(super) type Cloner<I, V> = fn(&AnyGame<I, V>) -> Option<Snapshot<I, V>>;
+pub(super) type Cloner<I, V> = fn(&AnyGame<I, V>) -> Option<Kept<I, V>>;
 
 impl<I: Input, V: View> Suite<I, V> {
     /// Gives the sweep a hint of where the player is, such as the room, the tile and the keys
@@ -39,15 +36,7 @@ impl<I: Input, V: View> Suite<I, V> {
     where
         G: Game<Input = I, View = V> + Clone + Send + 'static,
     {
-        self.sweep.cloner = Some(snapshot::<G>);
+        self.sweep.cloner = Some(cloning::keep_copy::<G>);
         self
     }
-}
-
-fn snapshot<G: Game + Clone + Send + 'static>(
-    game: &AnyGame<G::Input, G::View>,
-) -> Option<Snapshot<G::Input, G::View>> {
-    let game: &dyn Any = &**game;
-    let kept = Mutex::new(game.downcast_ref::<Watched<G>>()?.clone());
-    Some(Box::new(move || Box::new(lock(&kept).clone().moved_here())))
 }

@@ -1,6 +1,7 @@
 //! Generates and plays one run.
 
 use std::mem::needs_drop;
+use std::sync::Mutex;
 
 use playproof_reports::script::Start;
 use rustc_hash::FxHashSet;
@@ -229,7 +230,7 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         let state = self.plan.from.map(|state| self.archive.state(state));
         if let Some(snapshot) = state.and_then(|state| state.snapshot.as_ref()) {
             self.depth = leg.depth();
-            let mut game = snapshot();
+            let mut game = watch::lock(snapshot).copy();
             let view = game.view();
             return Some((game, view));
         }
@@ -287,7 +288,7 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         if self.visited.insert(hint) {
             let cloner = self.sweep.suite.sweep.cloner;
             let cloner = cloner.filter(|_| self.archive.wants_snapshot(hint, self.depth));
-            let snapshot = cloner.and_then(|snapshot| snapshot(game));
+            let snapshot = cloner.and_then(|keep_copy| keep_copy(game)).map(Mutex::new);
             self.played.visits.push(Visit { hint, came_from, depth: self.depth, snapshot });
         }
     }

@@ -84,9 +84,9 @@ impl<G> Watched<G> {
         Watched { game: marked!(pulse, 0, build()), steps: 0, pulse }
     }
 
-    /// The same game, to be played on the current thread.
-    pub fn moved_here(self) -> Self {
-        Watched { pulse: PULSE.get(), ..self }
+    /// Says that the game is played on the current thread from now on.
+    pub fn move_here(&mut self) {
+        self.pulse = PULSE.get();
     }
 }
 

@@ -10,8 +10,9 @@ use std::sync::Arc;
 
 use playproof_reports::script::Start;
 
-use super::replay::{self, Driver};
+use super::replay::Driver;
 use super::{Rules, State};
+use crate::cloning;
 use crate::game::{Game, Input, View};
 use crate::suite::Suite;
 use erased::AnyRules;
@@ -115,7 +116,7 @@ impl<I: Input, V: View, S: State + 'static> Level<I, V, S> {
 
     /// Clones the game, if it is a `G`, instead of replaying it. Default: it is replayed.
     pub fn clones<G: Game<Input = I, View = V> + Clone + Send + 'static>(mut self) -> Self {
-        self.driver.keep = replay::keep::<G>;
+        self.driver.keep = cloning::keep::<G>;
         self
     }
 

@@ -1,18 +1,15 @@
 //! A level's recorded solution: a replay file that only one command rewrites.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use playproof_reports::replay::{self, EXTENSION, ReadError};
 use playproof_reports::script::Script;
 
 use crate::check::Subject;
 use crate::game::Input;
-use crate::replays;
-
-/// Set it to record every selected level's solution anew.
-const RECORD: &str = "PLAYPROOF_RECORD";
+use crate::options::RECORD;
+use crate::{files, replays};
 
 pub(super) const HOW_TO_RECORD: &str = "run the test with PLAYPROOF_RECORD=1";
 
@@ -28,13 +25,11 @@ impl Recording {
     pub fn new<I, V>(folder: &Path, subject: &Subject<'_, I, V>) -> Self {
         let options = &subject.shared.options;
         let file = folder.join(format!("{}.{EXTENSION}", replays::file_word(subject.check)));
-        let is_set =
-            env::var(RECORD).is_ok_and(|value| !["", "0", "false"].contains(&value.trim()));
         Recording {
             // Without a package, the test runs in its folder.
             path: options.package.clone().unwrap_or_default().join(&file),
             shown: replays::shown(&file, None).display().to_string(),
-            is_asked_for: is_set && subject.control.is_none() && options.package.is_some(),
+            is_asked_for: options.records,
             may_write: options.may_save,
         }
     }
@@ -59,11 +54,7 @@ impl Recording {
         }
         let write = || -> io::Result<()> {
             let folder = self.path.parent().unwrap_or(Path::new("."));
-            fs::create_dir_all(folder)?;
-            let mut file =
-                tempfile::Builder::new().make_in(folder, |at| fs::File::create_new(at))?;
-            file.write_all(replay::to_text(script, note)?.as_bytes())?;
-            file.persist(&self.path)?;
+            files::draft(folder, replay::to_text(script, note)?.as_bytes())?.persist(&self.path)?;
             Ok(())
         };
         write().map_err(|error| format!("cannot write {}: {error}", self.shown))
