@@ -361,3 +361,14 @@ fn nextest_runs_each_check_and_control_as_a_test() {
     let text = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && text.contains("7 tests run: 7 passed"), "{text}");
 }
+
+#[test]
+fn several_filters_select_as_they_do_for_libtest() {
+    let listed = |arguments: &str| Package::new().run("fixed", &format!("--list {arguments}")).text;
+    assert_eq!(listed("fills empty"), "arena::fills_up: test\narena::starts_empty: test\n");
+    assert_eq!(listed("fills --skip up --no-capture empty"), "arena::starts_empty: test\n");
+    assert_eq!(listed("--exact fills arena::is_bounded"), "arena::is_bounded: test\n");
+    let ran = Package::new().run("", "--test-threads 1 fills pause");
+    assert!(ran.text.contains("1 passed; 1 failed; 0 ignored; 0 measured; 2 filtered out"));
+    assert!(ran.failure("arena::pause_holds").starts_with("pause_holds broke"));
+}

@@ -5,23 +5,63 @@ use std::ffi::{OsStr, OsString};
 use std::panic::Location;
 use std::path::{Path, PathBuf};
 
-use libtest_mimic::Arguments;
+use libtest_mimic::{Arguments, Trial};
 
 const REPLAY: &str = "--replay";
 
-/// libtest's arguments, and the file after `--replay`.
-pub(super) fn parse(
-    mut words: impl Iterator<Item = OsString>,
-) -> Result<(Arguments, Option<PathBuf>), String> {
-    let (mut rest, mut file) = (Vec::new(), None);
-    while let Some(word) = words.next() {
-        match word.to_str().and_then(|word| word.strip_prefix(REPLAY)) {
-            Some("") => file = Some(words.next().ok_or("--replay needs a file")?.into()),
-            Some(joined) if joined.starts_with('=') => file = Some(joined[1..].into()),
-            _ => rest.push(word),
+/// libtest's options whose value may be the next word.
+const WITH_VALUE: [&str; 6] =
+    ["--color", "--format", "--logfile", "--skip", "--test-threads", "-Z"];
+
+/// What a test target was asked to do. `cargo test` gives every target the same words, so this takes
+/// what libtest takes and libtest-mimic does not: several filters, and `--no-capture`.
+pub(super) struct Request {
+    /// libtest-mimic's arguments, with the first filter.
+    pub arguments: Arguments,
+    /// The same arguments with each further filter.
+    others: Vec<Arguments>,
+    /// The file after `--replay`.
+    pub replay: Option<PathBuf>,
+}
+
+impl Request {
+    pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Self, String> {
+        let (mut rest, mut filters, mut replay) = (Vec::from_iter(words.next()), Vec::new(), None);
+        while let Some(word) = words.next() {
+            match word.to_str() {
+                Some(REPLAY) => replay = Some(words.next().ok_or("--replay needs a file")?.into()),
+                Some(text) if let Some((REPLAY, file)) = text.split_once('=') => {
+                    replay = Some(file.into());
+                }
+                Some("--no-capture") => {}
+                Some(text) if WITH_VALUE.contains(&text) => {
+                    rest.extend([word].into_iter().chain(words.next()));
+                }
+                Some(text) if !text.starts_with('-') => filters.push(text.to_owned()),
+                _ => rest.push(word),
+            }
         }
+        let plain = Arguments::from_iter(rest);
+        let mut filtered =
+            filters.into_iter().map(|filter| Arguments { filter: Some(filter), ..plain.clone() });
+        let arguments = filtered.next().unwrap_or_else(|| plain.clone());
+        Ok(Request { arguments, others: filtered.collect(), replay })
     }
-    Ok((Arguments::from_iter(rest), file))
+
+    pub fn selects(&self, name: &str) -> bool {
+        let trial = Trial::test(name, || Ok(()));
+        self.others.iter().chain([&self.arguments]).any(|it| !it.is_filtered_out(&trial))
+    }
+
+    /// The arguments with which libtest-mimic runs those of `trials` that are selected.
+    pub fn for_running(&self, trials: &[Trial]) -> Arguments {
+        if self.others.is_empty() {
+            return self.arguments.clone();
+        }
+        let names = trials.iter().map(|trial| trial.name().to_owned());
+        let skip = names.filter(|name| !self.selects(name)).collect();
+        Arguments { filter: None, exact: true, skip, ..self.arguments.clone() }
+    }
 }
 
 /// The `cargo test` command that runs this test target.

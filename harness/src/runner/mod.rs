@@ -21,7 +21,7 @@ use crate::options::Options;
 use crate::suite::Suite;
 use crate::watch::lock;
 use crate::{files, mutation, replays, sweep};
-use command::Command;
+use command::{Command, Request};
 use tests_of::{AnySuite, Test};
 
 /// The exit code of a failed libtest run.
@@ -78,7 +78,8 @@ impl Suites {
     }
 
     fn try_run(self, main: &'static Location<'static>) -> Result<Outcome, String> {
-        let (mut arguments, replay) = command::parse(env::args_os())?;
+        let mut request = Request::parse(env::args_os())?;
+        let arguments = &mut request.arguments;
         let options = Options::from_env()?;
         self.check_names()?;
         if mutation::is_on() {
@@ -89,10 +90,10 @@ impl Suites {
         arguments.test_threads.get_or_insert_with(|| {
             thread::available_parallelism().map_or(1, usize::from).min(CHECKS_AT_ONCE_MAX)
         });
-        let is_selected = |name: &str| !arguments.is_filtered_out(&Trial::test(name, || Ok(())));
-        if let Some(file) = replay {
+        let is_selected = |name: &str| request.selects(name);
+        if let Some(file) = &request.replay {
             let suite = self.only_suite(&is_selected)?;
-            return suite.step_through(&file, &options);
+            return suite.step_through(file, &options);
         }
         let mut tests: Vec<_> =
             self.0.iter().flat_map(|suite| suite.tests(&options, &is_selected)).collect();
@@ -103,7 +104,7 @@ impl Suites {
         }
         let reporter = Arc::new(Reporter { main, options, covered: Mutex::default() });
         let running = slow::Running::default();
-        if is_for_people(&arguments) {
+        if is_for_people(&request.arguments) {
             running.note_after(slow::PATIENCE, |note| eprintln!("{note}"));
         }
         let trials = tests.into_iter().map(|test| {
@@ -111,8 +112,9 @@ impl Suites {
                 (Arc::clone(&reporter), running.clone(), test.name.clone());
             Trial::test(name.clone(), move || reporter.report(running.during(&name, || test.run())))
         });
-        let conclusion = libtest_mimic::run(&arguments, trials.collect());
-        if is_for_people(&arguments) {
+        let trials = Vec::from_iter(trials);
+        let conclusion = libtest_mimic::run(&request.for_running(&trials), trials);
+        if is_for_people(&request.arguments) {
             _ = io::stdout().write_all(reporter.coverage().as_bytes());
         }
         Ok(if conclusion.has_failed() { Outcome::Failed } else { Outcome::Passed })
