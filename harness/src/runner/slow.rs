@@ -33,7 +33,7 @@ impl Running {
                      unoptimised code is the usual cause: in Cargo.toml, set `opt-level = 1` under \
                      `[profile.test]`\n  \
                      or do less: `.runs(..)` in a sweep, `.rates(..)` in a matrix, `.clones()` in \
-                     a level",
+                     a level, `.compares_with_eq()` for determinism",
                     patience.as_secs()
                 ));
             }
@@ -62,7 +62,8 @@ mod tests {
             "
 note: still running after 0 s: game::slow
   unoptimised code is the usual cause: in Cargo.toml, set `opt-level = 1` under `[profile.test]`
-  or do less: `.runs(..)` in a sweep, `.rates(..)` in a matrix, `.clones()` in a level"
+  or do less: `.runs(..)` in a sweep, `.rates(..)` in a matrix, `.clones()` in a level, \
+  `.compares_with_eq()` for determinism"
         );
         assert_eq!(note(&running), None);
     }

@@ -38,7 +38,7 @@ pub(super) fn step_through<I: Input, V: View>(
         }
     };
     for twin in &suite.sweep.twins {
-        let (paired, attempts) = (twin.paired_with(&suite.factory), twin.attempts);
+        let (paired, attempts) = (twin.paired_with(suite, &suite.factory), twin.attempts);
         let script = Arc::clone(&script);
         let crash = watch::run(seconds_max, move || {
             (0..attempts).find_map(|_| sweep::judge(&paired, &[], &script, |_, _| {}).crash)

@@ -81,6 +81,7 @@ impl Shape for Value {
     }
 }
 
+/// A lone number is not scrambled: the list or map that takes it in does that.
 struct Print(u64);
 
 /// Folds `part` into `hash`, so that their order matters.
@@ -96,22 +97,24 @@ impl Shape for Print {
         Print(chain(1, 0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn flag(flag: bool) -> Self {
-        Print(chain(2, flag as u64))
+        Print(0xa076_1d64_78bd_642f ^ flag as u64)
     }
 
-    #[inline]
+    #[inline(always)]
     fn integer(number: i128) -> Self {
-        Print(chain(3 ^ ((number >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93), number as u64))
+        let high = (number >> 64) as u64;
+        Print(if high == 0 { number as u64 } else { chain(high, number as u64) })
     }
 
-    #[inline]
+    #[inline(always)]
     fn float(number: f64) -> Self {
-        Print(chain(4, if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() }))
+        let bits = if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() };
+        Print(0xe703_7ed1_a0b4_28db ^ bits)
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(text: &str) -> Self {
         // FNV-1a, by a slice pattern: an iterator costs several times as much in a dev build.
         let (mut hash, mut bytes) = (0xcbf2_9ce4_8422_2325_u64, text.as_bytes());
@@ -121,20 +124,22 @@ impl Shape for Print {
         Print(hash)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_item(parts: &mut u64, item: Self) {
         *parts = chain(*parts, item.0);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_entry(parts: &mut u64, key: Self, value: Self) {
         *parts = parts.wrapping_add(chain(key.0, value.0));
     }
 
+    #[inline(always)]
     fn list(parts: u64) -> Self {
         Print(chain(6, parts))
     }
 
+    #[inline(always)]
     fn map(parts: u64) -> Self {
         Print(chain(7, parts))
     }

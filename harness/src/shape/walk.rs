@@ -17,8 +17,9 @@ pub(super) trait Shape: Sized {
     fn float(number: f64) -> Self;
     fn text(text: &str) -> Self;
 
+    #[inline(always)]
     fn short_float(number: f32) -> Self {
-        Self::float(number.into())
+        Self::float(number as f64)
     }
 
     /// Adds to a list, in which order matters.
@@ -26,6 +27,7 @@ pub(super) trait Shape: Sized {
     /// Adds to a map, in which it does not.
     fn add_entry(parts: &mut Self::Parts, key: Self, value: Self);
     /// Adds to a struct, which is a map of its fields.
+    #[inline(always)]
     fn add_field(parts: &mut Self::Parts, name: &'static str, value: Self) {
         Self::add_entry(parts, Self::text(name), value);
     }
@@ -46,6 +48,17 @@ pub(super) fn walk<S: Shape>(value: &(impl Serialize + ?Sized)) -> Result<S, Err
     value.serialize(Walk(PhantomData))
 }
 
+/// `walk(value)?` for the hot paths. A dev build makes a call of each `?`.
+macro_rules! shape_of {
+    ($value:expr) => {
+        match $value.serialize(Walk(PhantomData)) {
+            Ok(shape) => shape,
+            Err(error) => return Err(error),
+        }
+    };
+}
+
+#[inline(always)]
 fn tagged<S: Shape>(variant: Option<&'static str>, value: S) -> Result<S, Error> {
     let Some(variant) = variant else { return Ok(value) };
     let mut parts = S::Parts::default();
@@ -62,12 +75,14 @@ struct Open<S: Shape> {
     key: Option<S>,
 }
 
+#[inline(always)]
 fn open<S: Shape>(variant: Option<&'static str>) -> Result<Open<S>, Error> {
     Ok(Open { variant, parts: S::Parts::default(), key: None })
 }
 
 macro_rules! integers {
     ($($method:ident $type:ty),*) => {$(
+        #[inline(always)]
         fn $method(self, number: $type) -> Result<S, Error> {
             Ok(S::integer(number as i128))
         }
@@ -95,14 +110,17 @@ impl<S: Shape> Serializer for Walk<S> {
         Ok(number.try_into().map_or_else(|_| S::text(&number.to_string()), S::integer))
     }
 
+    #[inline(always)]
     fn serialize_bool(self, flag: bool) -> Result<S, Error> {
         Ok(S::flag(flag))
     }
 
+    #[inline(always)]
     fn serialize_f32(self, number: f32) -> Result<S, Error> {
         Ok(S::short_float(number))
     }
 
+    #[inline(always)]
     fn serialize_f64(self, number: f64) -> Result<S, Error> {
         Ok(S::float(number))
     }
@@ -135,6 +153,7 @@ impl<S: Shape> Serializer for Walk<S> {
         Ok(S::nothing())
     }
 
+    #[inline(always)]
     fn serialize_unit_variant(self, _: Name, _: u32, variant: Name) -> Result<S, Error> {
         Ok(S::text(variant))
     }
@@ -165,19 +184,23 @@ impl<S: Shape> Serializer for Walk<S> {
         let name = type_name::<C>();
         let is_set = name[..name.find('<').unwrap_or(0)].ends_with("HashSet");
         let mut parts = S::Parts::default();
-        for item in items {
-            match is_set {
-                true => S::add_member(&mut parts, walk(&item)?),
-                false => S::add_item(&mut parts, walk(&item)?),
+        if is_set {
+            for item in items {
+                S::add_member(&mut parts, walk(&item)?);
             }
+            return Ok(S::set(parts));
         }
-        Ok(if is_set { S::set(parts) } else { S::list(parts) })
+        for item in items {
+            S::add_item(&mut parts, shape_of!(item));
+        }
+        Ok(S::list(parts))
     }
 
     fn serialize_seq(self, _: Option<usize>) -> Result<Open<S>, Error> {
         open(None)
     }
 
+    #[inline(always)]
     fn serialize_tuple(self, _: usize) -> Result<Open<S>, Error> {
         open(None)
     }
@@ -200,6 +223,7 @@ impl<S: Shape> Serializer for Walk<S> {
         open(None)
     }
 
+    #[inline(always)]
     fn serialize_struct(self, _: Name, _: usize) -> Result<Open<S>, Error> {
         open(None)
     }
@@ -221,14 +245,16 @@ macro_rules! compound {
             type Ok = S;
             type Error = Error;
 
+            #[inline(always)]
             fn $method<T>(&mut self, $($name: Name,)? value: &T) -> Result<(), Error>
             where
                 T: Serialize + ?Sized,
             {
-                S::$add(&mut self.parts, $($name,)? walk(value)?);
+                S::$add(&mut self.parts, $($name,)? shape_of!(value));
                 Ok(())
             }
 
+            #[inline(always)]
             fn end(self) -> Result<S, Error> {
                 tagged(self.variant, S::$finish(self.parts))
             }

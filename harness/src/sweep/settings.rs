@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::explore::{Cloner, Hint};
 use super::inputs::Source;
-use super::twin::Twin;
+use super::twin::{Shortcut, Twin};
 use crate::game::{Input, View};
 use crate::suite::Suite;
 
@@ -18,6 +18,7 @@ pub(crate) struct Settings<I, V> {
     pub(super) frame_seconds: Option<Range<f64>>,
     pub(super) hint: Option<Hint<V>>,
     pub(super) cloner: Option<Cloner<I, V>>,
+    pub(super) are_equal: Shortcut<V>,
     pub twins: Vec<Twin<I, V>>,
 }
 
@@ -32,6 +33,7 @@ impl<I, V> Default for Settings<I, V> {
             frame_seconds: Some(1.0 / 144.0..0.1),
             hint: None,
             cloner: None,
+            are_equal: |_, _| false,
             twins: Vec::new(),
         }
     }

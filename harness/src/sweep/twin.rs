@@ -20,7 +20,11 @@ pub(super) const DIFFERS: &str = "a difference between twins";
 /// Two fresh games may agree by luck: half the time, if a hash orders two items.
 const DETERMINISM_ATTEMPTS: usize = 16;
 
-type Pairing<I, V> = Arc<dyn Fn(&Factory<I, V>, &Start) -> AnyGame<I, V> + Send + Sync>;
+/// True only of views that are equal. Where it is false, serde decides.
+pub(super) type Shortcut<V> = fn(&V, &V) -> bool;
+
+type Pairing<I, V> =
+    Arc<dyn Fn(&Factory<I, V>, &Start, Shortcut<V>) -> AnyGame<I, V> + Send + Sync>;
 
 /// A second game that must stay level with the first.
 pub(crate) struct Twin<I, V> {
@@ -32,9 +36,10 @@ pub(crate) struct Twin<I, V> {
 
 impl<I: Input, V: View> Twin<I, V> {
     /// Builds the games of `factory` each with this twin beside it.
-    pub fn paired_with(&self, factory: &Arc<Factory<I, V>>) -> Factory<I, V> {
+    pub fn paired_with(&self, suite: &Suite<I, V>, factory: &Arc<Factory<I, V>>) -> Factory<I, V> {
         let (pairing, factory) = (Arc::clone(&self.pairing), Arc::clone(factory));
-        Box::new(move |start| pairing(&factory, start))
+        let are_equal = suite.sweep.are_equal;
+        Box::new(move |start| pairing(&factory, start, are_equal))
     }
 }
 
@@ -42,9 +47,9 @@ impl<I: Input, V: View> Suite<I, V> {
     /// Two fresh games that play the same script must show the same views, bit for bit.
     /// A failure names the first step, frame and field that differ.
     pub fn deterministic(self, name: &str) -> Self {
-        self.with_twin(name, "determinism", DETERMINISM_ATTEMPTS, |factory, start| {
-            Pair::boxed(factory(start), factory(start), |now, twin| {
-                difference(now, &twin.view(), ["in one game", "in another"])
+        self.with_twin(name, "determinism", DETERMINISM_ATTEMPTS, |factory, start, are_equal| {
+            Pair::boxed(factory(start), factory(start), move |now, twin| {
+                difference_unless(are_equal, now, &twin.view(), ["in one game", "in another"])
             })
         })
     }
@@ -52,10 +57,10 @@ impl<I: Input, V: View> Suite<I, V> {
     /// A game that goes through [`Game::save_and_load`] at the start and after every step must
     /// show the same views as one that never does, as rollback netcode needs.
     pub fn survives_saving(self, name: &str) -> Self {
-        self.with_twin(name, "saving", 1, |factory, start| {
-            Pair::boxed(factory(start), factory(start), |now, twin| {
+        self.with_twin(name, "saving", 1, |factory, start, are_equal| {
+            Pair::boxed(factory(start), factory(start), move |now, twin| {
                 twin.save_and_load();
-                difference(now, &twin.view(), ["without saving", "with it"])
+                difference_unless(are_equal, now, &twin.view(), ["without saving", "with it"])
             })
         })
     }
@@ -72,7 +77,7 @@ impl<I: Input, V: View> Suite<I, V> {
         M: Game<Input = I> + 'static,
     {
         let (model, part) = (game::factory(build), Arc::new(part));
-        self.with_twin(name, "model", 1, move |factory, start| {
+        self.with_twin(name, "model", 1, move |factory, start, _| {
             let part = Arc::clone(&part);
             Pair::boxed(factory(start), model(start), move |now, model| {
                 difference(&part(now), &model.view(), ["in the game", "in the model"])
@@ -80,12 +85,23 @@ impl<I: Input, V: View> Suite<I, V> {
         })
     }
 
+    /// Lets [`deterministic`](Self::deterministic) and [`survives_saving`](Self::survives_saving)
+    /// take views that are `==` to be the same, which is far quicker for a large view. A field that
+    /// `==` ignores is then not compared. Default: every view is compared through serde.
+    pub fn compares_with_eq(mut self) -> Self
+    where
+        V: PartialEq,
+    {
+        self.sweep.are_equal = V::eq;
+        self
+    }
+
     fn with_twin(
         mut self,
         name: &str,
         kind: &'static str,
         attempts: usize,
-        pairing: impl Fn(&Factory<I, V>, &Start) -> AnyGame<I, V> + Send + Sync + 'static,
+        pairing: impl Fn(&Factory<I, V>, &Start, Shortcut<V>) -> AnyGame<I, V> + Send + Sync + 'static,
     ) -> Self {
         let check = TwinCheck { kind, index: self.sweep.twins.len() };
         self.sweep.twins.push(Twin { name: name.to_owned(), attempts, pairing: Arc::new(pairing) });
@@ -107,7 +123,7 @@ impl<I: Input, V: View> Check<I, V> for TwinCheck {
     fn run(&self, subject: &Subject<'_, I, V>) -> Finding {
         let twin = &subject.suite.sweep.twins[self.index];
         let sweep = Sweep {
-            factory: Arc::new(twin.paired_with(&subject.shared.factory)),
+            factory: Arc::new(twin.paired_with(subject.suite, &subject.shared.factory)),
             rules: Vec::new(),
             attempts: twin.attempts,
             ..Sweep::of_rules(subject.shared)
@@ -172,6 +188,15 @@ where
 impl<I: Input, V: View, W: View, C> Erased for Pair<I, V, W, C> where
     C: Fn(&V, &mut AnyGame<I, W>) -> Option<String> + 'static
 {
+}
+
+fn difference_unless<V: View>(
+    are_equal: Shortcut<V>,
+    one: &V,
+    other: &V,
+    sides: [&str; 2],
+) -> Option<String> {
+    if are_equal(one, other) { None } else { difference(one, other, sides) }
 }
 
 /// The first field in which two views differ, in words that end with `sides`.

@@ -103,3 +103,31 @@ fn a_control_can_trip_a_model() {
          model"
     );
 }
+
+#[test]
+fn comparing_with_eq_still_finds_a_difference_and_forgives_a_nan() {
+    static TICKETS: AtomicU64 = AtomicU64::new(0);
+    let repeats = |step: fn(&mut (u64, f64), &u8)| {
+        let suite = Suite::new("toy", toy((0, f64::NAN), step)).inputs([0]).runs(5);
+        only(suite.deterministic("repeats").compares_with_eq())
+    };
+    pass(&repeats(|(count, _), _| *count += 1));
+    let drawn = repeats(|view, _| *view = (TICKETS.fetch_add(1, Ordering::Relaxed), 0.0));
+    assert!(failure(&drawn).contains("after step 1, [0] is "));
+}
+
+#[test]
+fn what_eq_ignores_is_a_difference_only_by_default() {
+    static TICKETS: AtomicU64 = AtomicU64::new(0);
+    #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+    struct Ticket(u64);
+    impl PartialEq for Ticket {
+        fn eq(&self, _: &Ticket) -> bool {
+            true
+        }
+    }
+    let draw = |ticket: &mut Ticket, _: &u8| ticket.0 = TICKETS.fetch_add(1, Ordering::Relaxed);
+    let suite = || Suite::new("toy", toy(Ticket(0), draw)).inputs([0]).deterministic("repeats");
+    assert!(failure(&only(suite())).starts_with("repeats broke"));
+    pass(&only(suite().runs(5).compares_with_eq()));
+}
