@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,7 +17,7 @@ use crate::cli::TestTool;
 use crate::process::{self, Ending, Limits, Tail};
 use crate::project::Project;
 use crate::scratch::{self, Scratch};
-use crate::shim::{self, Launch};
+use crate::shim::{self, Launch, Optimised};
 use crate::switch::Switch;
 
 pub fn program() -> OsString {
@@ -41,28 +41,13 @@ pub struct Toolchain<'a> {
     keeps_regressions: bool,
 }
 
-/// How much of the workspace is optimised, where the user's profile optimises none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Optimised {
-    /// For a few mutants. The build is incremental, as the next run's few will differ little.
-    Nothing,
-    /// Nearly free, since a library is built beside its unit tests, which hold a second copy of it.
-    AllButUnitTests,
-    Everything,
-}
-
 /// What a cargo command said.
 #[derive(Debug, Default)]
 pub struct Build {
     pub has_compiled: bool,
     pub has_succeeded: bool,
-    /// Whether the user's profile optimises.
-    pub is_optimised: bool,
-    unit_tests: Vec<Utf8PathBuf>,
     /// The manifests of the packages that were built.
     pub manifests: BTreeSet<Utf8PathBuf>,
-    /// The time that went on the workspace and the harness, once the other crates were built.
-    pub own_time: Duration,
     pub diagnostics: Vec<Diagnostic>,
     /// What it printed that was not JSON.
     pub output: Tail,
@@ -195,13 +180,9 @@ impl<'a> Toolchain<'a> {
         command.envs(
             (!self.keeps_regressions).then_some(("PROPTEST_DISABLE_FAILURE_PERSISTENCE", "1")),
         );
-        for variable in [
-            protocol::RESULTS_DIR,
-            protocol::MUTATING,
-            protocol::FAIL_FAST,
-            shim::OPTIMISED_TREE,
-            shim::OPTIMISES_UNIT_TESTS,
-        ] {
+        for variable in
+            [protocol::RESULTS_DIR, protocol::MUTATING, protocol::FAIL_FAST, shim::OPTIMISED]
+        {
             command.env_remove(variable);
         }
         Switch::clear(&mut command);
@@ -217,7 +198,7 @@ impl<'a> Toolchain<'a> {
         &self,
         bench: &Bench,
         packages: &[String],
-        optimised: Optimised,
+        optimised: &Optimised,
         records: &Utf8Path,
     ) -> Result<(Build, Vec<Launch>)> {
         let runner = toml::Value::from(vec![
@@ -227,13 +208,10 @@ impl<'a> Toolchain<'a> {
         ]);
         let runner = format!("--config=target.{}.runner={runner}", self.host);
         let mut command = self.test(bench, packages, &["--no-fail-fast", &runner])?;
-        // This also makes cargo keep the two kinds of build apart.
-        command.env("CARGO_INCREMENTAL", if optimised == Optimised::Nothing { "1" } else { "0" });
-        command
-            .envs((optimised > Optimised::Nothing).then_some((shim::OPTIMISED_TREE, &bench.tree)));
-        command.envs(
-            (optimised == Optimised::Everything).then_some((shim::OPTIMISES_UNIT_TESTS, "1")),
-        );
+        // A run of a few mutants optimises nothing, and the next such run will differ little. This
+        // also makes cargo keep the two kinds of build apart.
+        command.env("CARGO_INCREMENTAL", if optimised.packages.is_empty() { "1" } else { "0" });
+        command.env(shim::OPTIMISED, serde_json::to_string(optimised)?);
         let build = Build::run(command, Limits::default(), |_| ControlFlow::Continue(()))?.0;
 
         let mut launches = Vec::new();
@@ -243,15 +221,12 @@ impl<'a> Toolchain<'a> {
                 let mut launch: Launch = serde_json::from_slice(&fs::read(&record)?)
                     .with_context(|| format!("cannot read {record}"))?;
                 launch.variables.retain(|(name, value)| env::var_os(name).as_ref() != Some(value));
-                let is_unit_test =
-                    build.unit_tests.iter().any(|program| *program == launch.program);
-                launch.is_sped_up = !build.is_optimised
-                    && optimised
-                        >= if is_unit_test {
-                            Optimised::Everything
-                        } else {
-                            Optimised::AllButUnitTests
-                        };
+                let seconds =
+                    fs::read_to_string(launch.program.with_extension(shim::BUILD_TIME_EXTENSION));
+                launch.plain_build_time = seconds
+                    .ok()
+                    .and_then(|seconds| seconds.parse().ok())
+                    .map(Duration::from_secs_f64);
                 launches.push(launch);
                 // It holds the whole environment, which may hold secrets.
                 fs::remove_file(record)?;
@@ -270,7 +245,7 @@ impl Build {
         mut read: impl FnMut(&str) -> ControlFlow<()>,
     ) -> Result<(Build, Ending)> {
         let mut build = Build::default();
-        let (mut is_disk_full, mut own_since) = (false, Instant::now());
+        let mut is_disk_full = false;
         let mut on_line = |line: &str| {
             is_disk_full |= line.contains("No space left on device")
                 || line.contains("not enough space on the disk");
@@ -278,22 +253,9 @@ impl Build {
                 Some(Ok(Message::CompilerMessage(message))) => {
                     build.diagnostics.push(message.message)
                 }
-                Some(Ok(Message::BuildFinished(finished))) => {
-                    (build.has_compiled, build.own_time) = (finished.success, own_since.elapsed());
-                }
+                Some(Ok(Message::BuildFinished(finished))) => build.has_compiled = finished.success,
                 Some(Ok(Message::CompilerArtifact(artifact))) => {
-                    build.is_optimised |=
-                        artifact.profile.test && artifact.profile.opt_level != "0";
-                    let is_unit_test = artifact.profile.test
-                        && !artifact.target.is_test()
-                        && !artifact.target.is_bench();
-                    build.unit_tests.extend(artifact.executable.filter(|_| is_unit_test));
                     build.manifests.insert(artifact.manifest_path);
-                    if !artifact.package_id.repr.starts_with("path+")
-                        && artifact.target.name != "playproof"
-                    {
-                        own_since = Instant::now();
-                    }
                 }
                 Some(Ok(_)) => {}
                 _ => {

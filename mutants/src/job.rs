@@ -104,7 +104,7 @@ impl Run<'_> {
 
     fn print_list(&self, report: &mut Report) -> Result<()> {
         let mutants = match (self.audit, &self.shard) {
-            (None, None) => {
+            (None, None) if !self.is_report => {
                 list::generated(&self.options, self.project, self.has_game_operators())?
             }
             _ => {

@@ -1,5 +1,6 @@
 //! What the user sees on stderr while a run lasts.
 
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -7,7 +8,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 /// Set this to see each stage's start, the errors of woven builds, and each rebuilt mutant.
 const TRACE: &str = "PLAYPROOF_TRACE";
 
-/// A bar, drawn only on a terminal.
+/// How often a log is told that the run goes on. Some CI services end a job that stays silent.
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
+
+/// A bar on a terminal, and elsewhere a line now and then.
 pub struct Progress {
     bar: ProgressBar,
     traces_since: Option<Instant>,
@@ -19,7 +23,16 @@ impl Progress {
             ProgressStyle::with_template("{spinner} {msg:26} {wide_bar} {pos}/{len} {elapsed}");
         let bar =
             ProgressBar::new(mutants as u64).with_style(style.expect("the template is valid"));
-        if !bar.is_hidden() {
+        if bar.is_hidden() {
+            let bar = bar.downgrade();
+            thread::spawn(move || {
+                thread::sleep(LOG_INTERVAL);
+                while let Some(line) = bar.upgrade().as_ref().map(log_line) {
+                    eprintln!("{line}");
+                    thread::sleep(LOG_INTERVAL);
+                }
+            });
+        } else {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
         Progress { bar, traces_since: std::env::var_os(TRACE).map(|_| Instant::now()) }
@@ -43,6 +56,11 @@ impl Progress {
     pub fn extend(&self, more: usize) {
         self.bar.inc_length(more as u64);
     }
+}
+
+fn log_line(bar: &ProgressBar) -> String {
+    let (done, all, seconds) = (bar.position(), bar.length().unwrap_or(0), bar.elapsed().as_secs());
+    format!("{}: {done} of {all} mutants judged after {seconds} s", bar.message())
 }
 
 impl Drop for Progress {

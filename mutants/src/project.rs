@@ -13,9 +13,6 @@ use crate::config::read_toml;
 use crate::exit::usage;
 use crate::process::Limits;
 
-/// How many times faster woven code is taken to be for being optimised.
-const OPTIMISED_SPEED_UP: u32 = 4;
-
 /// What we use of `.cargo/mutants.toml`. cargo-mutants itself refuses unknown keys.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -176,19 +173,14 @@ impl Project {
     /// The limits on the unmutated tests. They get the mutants' memory cap, so that it kills nothing
     /// that they need.
     pub fn baseline_limits(&self) -> Limits {
-        Limits { time: self.timeout, busy_time: None, memory_bytes: Some(self.memory_bytes) }
+        Limits { time: self.timeout, memory_bytes: Some(self.memory_bytes) }
     }
 
-    /// The limits on a mutant's tests. The clock is cargo-mutants'. Its floor is meant for
-    /// unoptimised code, so code that we optimised gets less of it, but only while it is busy.
+    /// The limits on a mutant's tests. The clock is cargo-mutants'.
     pub fn mutant_limits(&self, unmutated: Duration) -> Limits {
         let scaled = unmutated.as_secs_f64() * self.config.timeout_multiplier.unwrap_or(5.0);
         let scaled = Duration::try_from_secs_f64(scaled.ceil()).unwrap_or_default();
-        let above = |floor| self.timeout.or(Some(scaled.max(floor)));
-        Limits {
-            time: above(self.timeout_floor),
-            busy_time: above(self.timeout_floor / OPTIMISED_SPEED_UP),
-            ..self.baseline_limits()
-        }
+        let time = self.timeout.or(Some(scaled.max(self.timeout_floor)));
+        Limits { time, ..self.baseline_limits() }
     }
 }

@@ -5,10 +5,12 @@
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_void};
+#[cfg(playproof_woven)]
+pub use std::iter::empty;
 use std::marker::PhantomData;
 use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
 /// `record`, or four numbers: site, mutant, steps a thread may take, steps a unit may take.
 pub const SWITCH_VARIABLE: &CStr = c"PLAYPROOF_SWITCH";
@@ -36,6 +38,9 @@ const STRAY_LOG: &str = concat!(env!("PLAYPROOF_STRAY_LOG"), "\0");
 #[cfg(not(playproof_woven))]
 const STRAY_LOG: &str = "\0";
 
+/// How many laps a loop pays for at once when it runs on a budget.
+const LAPS_PAID: u8 = 64;
+
 unsafe extern "C" {
     fn getenv(name: *const c_char) -> *const c_char;
     fn strtoull(text: *const c_char, rest: *mut *const c_char, base: c_int) -> u64;
@@ -46,10 +51,13 @@ unsafe extern "C" {
 }
 
 static IS_RECORDING: AtomicBool = AtomicBool::new(false);
-/// While recording these two stay 0, which every site matches.
-static mut SITE: u32 = 0;
-static mut SITE_MASK: u32 = 0;
-static MUTANT: AtomicU32 = AtomicU32::new(0);
+/// The bits that the [`key`] of the site that is on lacks. It is 0, which every key matches, while
+/// recording and until the switch has been read.
+static mut LOCK: u64 = 0;
+/// A loop pays for its laps when their number has none of these bits. 0 keeps the count exact.
+static mut LAP_MASK: u8 = 0;
+/// The mutant that is on, and in the lower half its site.
+static mut ON: u64 = 0;
 static THREAD_BUDGET: AtomicU64 = AtomicU64::new(0);
 static UNIT_BUDGET: AtomicU64 = AtomicU64::new(0);
 static LOG: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
@@ -65,27 +73,64 @@ thread_local! {
     static REPORTED: Cell<u64> = const { Cell::new(0) };
 }
 
+/// What woven code calls its site. Of any two keys, each has a bit that the other lacks.
+pub const fn key(site: u32) -> u64 {
+    (!site as u64) << 32 | site as u64
+}
+
 /// Returns the number of the mutant that is on at this site, or 0.
 #[inline(always)]
-pub fn pick(site: u32) -> u32 {
+pub fn pick(key: u64) -> u32 {
     // An atomic load would be a call in unoptimised code.
-    // SAFETY: these are written only within `CONFIGURED`, which this thread passed in the `step`
-    // at the start of the function or closure that holds the switch.
-    if unsafe { site & SITE_MASK == SITE } { visit(site) } else { 0 }
+    // SAFETY: each static is written once, and its old value leads to `visit`, which waits for that.
+    unsafe {
+        if key & LOCK != 0 {
+            0
+        } else if ON as u32 == key as u32 {
+            (ON >> 32) as u32
+        } else {
+            visit(key as u32)
+        }
+    }
 }
 
 #[cold]
 #[inline(never)]
 fn visit(site: u32) -> u32 {
     let (word, bit) = (&IS_REACHED[site as usize / 64], 1 << (site % 64));
-    if IS_RECORDING.load(Relaxed) && word.load(Relaxed) & bit == 0 {
-        log(REACHED, site.into());
-        word.fetch_or(bit, Relaxed);
-    }
-    MUTANT.load(Relaxed)
+    if word.load(Relaxed) & bit == 0 { first_visit(site, word, bit) } else { 0 }
 }
 
-/// Counts a step: a function, a closure or a loop's body begins.
+#[cold]
+#[inline(never)]
+fn first_visit(site: u32, word: &AtomicU64, bit: u64) -> u32 {
+    if start_thread() {
+        return pick(key(site));
+    }
+    log(REACHED, site.into());
+    word.fetch_or(bit, Relaxed);
+    0
+}
+
+/// Counts a step as a loop's body begins. On a budget the last few are free, which errs on the safe
+/// side and spares short loops any call.
+#[inline(always)]
+pub fn lap(laps: &mut u8) {
+    *laps = laps.wrapping_add(1);
+    // SAFETY: as in `pick`, an old value only leads to the slow path.
+    if unsafe { *laps & LAP_MASK == 0 } {
+        pay_for_laps();
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn pay_for_laps() {
+    FUEL.set(FUEL.get().saturating_sub(u64::from(LAPS_PAID) - 1));
+    step();
+}
+
+/// Counts a step: a function or a closure begins.
 #[inline(never)]
 pub fn step() {
     match FUEL.get() {
@@ -107,7 +152,7 @@ fn step_without_fuel() {
     let taken = TAKEN.get() + 1;
     TAKEN.set(taken);
     if taken > REPORTED.get() {
-        let ahead = 256 + taken / 8;
+        let ahead = 256 + taken / 32;
         REPORTED.set(REPORTED.get() + ahead);
         log(STEPS, ahead);
     }
@@ -127,16 +172,18 @@ fn start_thread() -> bool {
 
 fn configure() {
     // SAFETY: `getenv` gives null or a C string, and `strtoull` moves on within that string. For
-    // the two statics, see `pick`.
+    // the statics, see `pick`.
     unsafe {
         let mut rest = getenv(SWITCH_VARIABLE.as_ptr());
         if rest.is_null() || !(*rest as u8).is_ascii_digit() {
             return IS_RECORDING.store(true, Relaxed);
         }
-        (SITE, SITE_MASK) = (strtoull(rest, &mut rest, 10) as u32, u32::MAX);
-        MUTANT.store(strtoull(rest, &mut rest, 10) as u32, Relaxed);
+        let site = strtoull(rest, &mut rest, 10) as u32;
+        ON = strtoull(rest, &mut rest, 10) << 32 | u64::from(site);
         THREAD_BUDGET.store(strtoull(rest, &mut rest, 10), Relaxed);
         UNIT_BUDGET.store(strtoull(rest, &mut rest, 10), Relaxed);
+
+        (LOCK, LAP_MASK) = (!key(site), LAPS_PAID - 1);
     }
 }
 
@@ -200,35 +247,34 @@ impl Drop for Unit {
     }
 }
 
-/// What a function that returns `impl Iterator` returns once it is woven.
-pub enum Items<I, T> {
-    /// What its own body gives.
-    Real(I),
-    /// What a mutant gives: one item, or none.
-    Fixed(Option<T>),
+/// What a function that returns `impl Iterator` returns once it is woven. Each of its bodies has an
+/// iterator type of its own, and so a depth of its own.
+pub enum Items<I, R> {
+    /// What one body gives.
+    These(I),
+    /// What one of the rest gives.
+    Rest(R),
 }
 
-impl<I, T> Items<I, T> {
-    /// Stands for `empty()` or `once(..)`.
-    pub fn fixed(mut items: impl Iterator<Item = T>) -> Self {
-        Items::Fixed(items.next())
-    }
+/// Makes a mismatch of items an error in the mutant's own code, and not in the signature.
+pub fn items<T, I: Iterator<Item = T>>(items: I) -> I {
+    items
 }
 
-impl<I: Iterator<Item = T>, T> Iterator for Items<I, T> {
-    type Item = T;
+impl<I: Iterator, R: Iterator<Item = I::Item>> Iterator for Items<I, R> {
+    type Item = I::Item;
 
-    fn next(&mut self) -> Option<T> {
+    fn next(&mut self) -> Option<I::Item> {
         match self {
-            Items::Real(items) => items.next(),
-            Items::Fixed(item) => item.take(),
+            Items::These(items) => items.next(),
+            Items::Rest(items) => items.next(),
         }
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
         match self {
-            Items::Real(items) => items.size_hint(),
-            Items::Fixed(item) => item.iter().size_hint(),
+            Items::These(items) => items.size_hint(),
+            Items::Rest(items) => items.size_hint(),
         }
     }
 }

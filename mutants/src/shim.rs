@@ -3,9 +3,11 @@
 //! Wrapping the compilers adds the runtime without touching a manifest or the user's `RUSTFLAGS`.
 //! Being the runner shows exactly how cargo would start each test program.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
@@ -23,16 +25,41 @@ pub const RUNTIME_DIR: &str = "PLAYPROOF_RUNTIME_DIR";
 pub const INNER_WRAPPER: &str = "PLAYPROOF_INNER_WRAPPER";
 /// The user's own `RUSTDOC`.
 pub const INNER_RUSTDOC: &str = "PLAYPROOF_INNER_RUSTDOC";
-/// The copy of the workspace whose libraries, programs and integration tests are to be optimised.
-pub const OPTIMISED_TREE: &str = "PLAYPROOF_OPTIMISED_TREE";
-/// Set if its unit tests are to be optimised too.
-pub const OPTIMISES_UNIT_TESTS: &str = "PLAYPROOF_OPTIMISES_UNIT_TESTS";
+/// An [`Optimised`], as JSON.
+pub const OPTIMISED: &str = "PLAYPROOF_OPTIMISED";
+/// The extension of the file beside an unoptimised test program that holds its seconds of building.
+pub const BUILD_TIME_EXTENSION: &str = "seconds";
 const IN_RUSTDOC: &str = "PLAYPROOF_IN_RUSTDOC";
 
 pub const RUNTIME_CRATE: &str = "__playproof";
 
+/// What is optimised, where the user's profile optimises nothing.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Optimised {
+    /// The packages of which everything is, but for two kinds of target that are slow to optimise:
+    /// unit tests, which hold a second copy of the library, and users of the harness, which hold much
+    /// of its generic code.
+    pub packages: BTreeSet<String>,
+    /// The crate names of further test programs.
+    pub tests: BTreeSet<String>,
+}
+
+impl Optimised {
+    fn includes(&self, crate_name: &OsStr, arguments: &[OsString]) -> bool {
+        let is_test = is_test(arguments);
+        // Cargo sets this variable for integration tests alone.
+        let is_unit_test = is_test && env::var_os("CARGO_TARGET_TMPDIR").is_none();
+        let uses_harness =
+            arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(b"playproof="));
+        let is_in_packages =
+            env::var("CARGO_PKG_NAME").is_ok_and(|name| self.packages.contains(&name));
+        (is_in_packages && !is_unit_test && !uses_harness)
+            || (is_test && self.tests.iter().any(|test| crate_name == test.as_str()))
+    }
+}
+
 /// How cargo started a test program.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Launch {
     pub program: PathBuf,
     pub arguments: Vec<String>,
@@ -40,8 +67,8 @@ pub struct Launch {
     pub variables: Vec<(OsString, OsString)>,
     /// For a doctest, whether it exited with success. A `should_panic` one passes by failing.
     pub doctest_succeeded: Option<bool>,
-    /// Whether we had the woven code in it optimised.
-    pub is_sped_up: bool,
+    /// How long it took to build, if it is unoptimised.
+    pub plain_build_time: Option<Duration>,
 }
 
 /// Plays the part that the arguments call for, or returns `None` if the user called us.
@@ -74,29 +101,50 @@ fn rustc(runtime: &Path, compiler: &OsStr, arguments: &[OsString]) -> Result<Exi
         .args(before)
         .args(["--force-warn=deprecated", "--force-warn=long-running-const-eval"])
         .args(from_name);
-    let crate_name = arguments.iter().skip_while(|argument| *argument != "--crate-name").nth(1);
     // Without a crate name, cargo is only asking about the compiler.
-    if let Some(crate_name) = crate_name.filter(|name| *name != "___") {
-        link_runtime(&mut command, runtime, arguments);
-        let is_harness = crate_name == "playproof";
-        command.args(is_harness.then_some("--cfg=playproof_woven"));
-        if (is_harness || is_to_be_optimised(arguments)) && !sets(arguments, "opt-level") {
-            // Optimising would switch assertions and overflow checks off.
-            command
-                .arg("-Copt-level=1")
-                .args((!sets(arguments, "debug-assertions")).then_some("-Cdebug-assertions=on"));
-        }
+    let Some(crate_name) = value_after(arguments, "--crate-name").filter(|name| *name != "___")
+    else {
+        return finish(command);
+    };
+    link_runtime(&mut command, runtime, arguments);
+    let is_harness = crate_name == "playproof" && !is_test(arguments);
+    command.args(is_harness.then_some("--cfg=playproof_woven"));
+    let optimised: Optimised =
+        env::var(OPTIMISED).map_or(Ok(Optimised::default()), |json| serde_json::from_str(&json))?;
+    let is_plain = !sets(arguments, "opt-level");
+    let is_sped_up = is_plain && (is_harness || optimised.includes(crate_name, arguments));
+    if is_sped_up {
+        command.arg("-Copt-level=1");
+        // Optimising would switch assertions and overflow checks off.
+        command.args((!sets(arguments, "debug-assertions")).then_some("-Cdebug-assertions=on"));
     }
-    finish(command)
+    let started = Instant::now();
+    let exit = finish(command)?;
+    if let Some(program) = program_path(crate_name, arguments).filter(|_| is_test(arguments)) {
+        let seconds =
+            (is_plain && !is_sped_up).then(|| started.elapsed().as_secs_f64().to_string());
+        fs::write(program.with_extension(BUILD_TIME_EXTENSION), seconds.unwrap_or_default())?;
+    }
+    Ok(exit)
 }
 
-fn is_to_be_optimised(arguments: &[OsString]) -> bool {
-    let folders = env::var_os("CARGO_MANIFEST_DIR").zip(env::var_os(OPTIMISED_TREE));
-    // Cargo sets this variable for integration tests alone.
-    let is_unit_test = arguments.iter().any(|argument| argument == "--test")
-        && env::var_os("CARGO_TARGET_TMPDIR").is_none();
-    folders.is_some_and(|(package, tree)| Path::new(&package).starts_with(tree))
-        && (!is_unit_test || env::var_os(OPTIMISES_UNIT_TESTS).is_some())
+fn value_after<'a>(arguments: &'a [OsString], option: &str) -> Option<&'a OsString> {
+    arguments.iter().skip_while(|argument| *argument != option).nth(1)
+}
+
+/// A test with `harness = false` gets `--cfg test` in place of `--test`.
+fn is_test(arguments: &[OsString]) -> bool {
+    arguments.iter().any(|argument| argument == "--test")
+        || arguments.windows(2).any(|pair| pair == ["--cfg", "test"])
+}
+
+fn program_path(crate_name: &OsStr, arguments: &[OsString]) -> Option<PathBuf> {
+    let hash =
+        arguments.iter().find_map(|argument| argument.to_str()?.strip_prefix("extra-filename="))?;
+    Some(
+        Path::new(value_after(arguments, "--out-dir")?)
+            .join(format!("{}{hash}", crate_name.display())),
+    )
 }
 
 fn sets(arguments: &[OsString], option: &str) -> bool {
@@ -141,7 +189,7 @@ fn run_test(records: &Path, program: &Path, arguments: &[OsString]) -> Result<Ex
         folder: env::current_dir()?,
         variables: env::vars_os().collect(),
         doctest_succeeded: None,
-        is_sped_up: false,
+        plain_build_time: None,
     };
     let (file, record) = tempfile::Builder::new().suffix(".json").tempfile_in(records)?.keep()?;
     if is_doctest {
@@ -166,6 +214,12 @@ fn run_test(records: &Path, program: &Path, arguments: &[OsString]) -> Result<Ex
 }
 
 impl Launch {
+    /// The name of the crate that the program was built from.
+    pub fn crate_name(&self) -> String {
+        let stem = self.program.file_stem().unwrap_or_default().to_string_lossy();
+        stem.rsplit_once('-').map_or(&*stem, |(name, _hash)| name).to_owned()
+    }
+
     /// The command, without its arguments.
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);

@@ -53,6 +53,11 @@ pub fn arm_number(mutant: usize) -> usize {
     mutant + 1
 }
 
+/// The expression that gives the number of the mutant that is on at a site.
+pub fn pick(site: Site) -> String {
+    format!("__playproof::pick({:#x})", runtime::key(site))
+}
+
 fn name(variable: &CStr) -> &str {
     variable.to_str().unwrap_or_default()
 }

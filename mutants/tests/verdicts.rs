@@ -219,6 +219,82 @@ fn what_only_the_real_edit_would_tell_the_compiler_is_not_lost() {
 }
 
 #[test]
+fn generic_constants_and_iterators_with_closures_need_no_rebuild() {
+    let project = Project::with_library(
+        "pub struct Row<const BITS: u8>;
+        impl<const BITS: u8> Row<BITS> {
+            const TOP: u8 = BITS - 1;
+            const FULL: u8 = 255 >> Self::TOP;
+            pub fn is_full(row: u8, out: &mut bool) { *out = row as u8 >= Self::FULL; }
+        }
+        pub fn odd(limit: u8) -> impl Iterator<Item = u8> {
+            let mut next = 1;
+            (0..limit).map(move |_| { next += 2; next })
+        }
+        #[test] fn all() {
+            let mut is_full = false;
+            Row::<7>::is_full(3, &mut is_full);
+            assert!(is_full && odd(2).eq([3, 5]));
+        }",
+    );
+    // Without overflow checks, an overflow in a constant still fails to build.
+    project.write("Cargo.toml", "[package]\nname = 'game'\nedition = '2024'\n[lib]\ndoctest = false\n[profile.test]\noverflow-checks = false\n");
+    project.run(&["mutants", "--operators=game", "--verify=99"]).exits(2).says("all agree");
+    assert_eq!(rebuilt(&project), [""; 0]);
+    let unviable = project.list("unviable").join("\n");
+    assert!(unviable.contains("3:34: replace - with +"), "{unviable}");
+    assert!(unviable.contains("replace >= with <"), "{unviable}");
+}
+
+#[test]
+fn a_module_without_the_prelude_is_rebuilt_and_the_rest_is_not() {
+    let project = Project::with_library(
+        "mod bare;
+        const WIND: i8 = -3;
+        pub fn fall(height: i8, out: &mut i8) { *out = -height; }
+        #[test] fn all() {
+            let mut out = 0;
+            fall(1, &mut out);
+            bare::blow(&mut out);
+            assert_eq!(out, -4);
+        }",
+    );
+    project.write(
+        "src/bare.rs",
+        "#![no_implicit_prelude]\npub fn blow(x: &mut i8) { *x += crate::WIND; }",
+    );
+    project.run(&["mutants"]).exits(0);
+    assert_eq!(project.list("caught").len(), 6);
+    assert_eq!(rebuilt(&project).iter().filter(|name| !name.contains("fall")).count(), 4);
+    assert_eq!(rebuilt(&project).len(), 4);
+}
+
+#[test]
+fn a_constant_that_a_block_comments_doctest_reads_is_caught_by_it() {
+    let project = Project::with_library(
+        "/**\n```\nassert_eq!(game::WIND, -3);\n```\n*/\npub const WIND: i8 = -3;",
+    );
+    project.write("Cargo.toml", "[package]\nname = 'game'\nedition = '2021'\n");
+    project.run(&["mutants"]).exits(0);
+    assert_eq!(project.list("caught"), ["src/lib.rs:6:22: delete -"]);
+}
+
+#[test]
+fn a_suite_that_mutants_spend_long_in_is_optimised_and_keeps_its_verdicts() {
+    const SLOW: &str = "std::thread::sleep(std::time::Duration::from_millis(400));";
+    let rules = (0..20)
+        .map(|rule| format!("pub fn rule_{rule}(n: u64, out: &mut u64) {{ *out = n >> 1; }}\n"));
+    let calls = String::from_iter((0..20).map(|rule| format!("rule_{rule}(n, &mut out);")));
+    let test = format!(
+        "#[test] fn plays() {{ let (n, mut out) = (8, 0); {calls} {SLOW} assert_eq!(out, 4); }}"
+    );
+    let project = Project::with_library(&(String::from_iter(rules) + &test));
+    let ran = Ran::of(project.command(&["mutants"]).env("PLAYPROOF_TRACE", "1")).exits(2);
+    assert!(ran.stderr.contains("Optimising {\"game\"}"), "{}", ran.stderr);
+    assert_eq!((project.list("caught").len(), project.list("missed").len()), (1, 39));
+}
+
+#[test]
 fn a_flaky_test_is_named_and_kills_nothing() {
     let project = Project::with_library(
         r#"pub fn roll(pips: &mut u8) { *pips = 4 >> 1; }

@@ -201,10 +201,10 @@ impl Baseline {
         test.clone().unwrap_or_else(|| name_of(&self.launches[*launch]))
     }
 
-    /// How long the unoptimised programs that reach a site run for.
-    pub fn slow_time_reaching(&self, site: Site) -> Duration {
-        let wholes = self.reaching(site).1.into_iter().map(|whole| &self.witnesses[whole]);
-        wholes.filter(|whole| !self.launches[whole.launch].is_sped_up).map(|whole| whole.time).sum()
+    /// How long the quickest test that reaches a site takes.
+    pub fn least_time_reaching(&self, site: Site) -> Duration {
+        let reaching = self.reach.get(&site).into_iter().flatten();
+        reaching.map(|&witness| self.witnesses[witness].time).min().unwrap_or_default()
     }
 
     /// How long `cargo test` would run for.
@@ -223,6 +223,6 @@ fn name_of(launch: &Launch) -> String {
     match launch.arguments.iter().skip_while(|argument| *argument != "--exact").nth(1) {
         Some(test) => test.clone(),
         None if launch.doctest_succeeded.is_some() => format!("doctest {stem}"),
-        None => stem.rsplit_once('-').map_or(&*stem, |(name, _hash)| name).to_owned(),
+        None => launch.crate_name(),
     }
 }

@@ -16,7 +16,7 @@ use crate::switch::{Site, Switch};
 
 /// The share of a program's time that may go on its tests one by one, before it is run whole.
 /// A survivor must be run whole anyway.
-const SINGLES_SHARE: f64 = 0.5;
+const SINGLES_SHARE: f64 = 0.25;
 
 /// How each witness has fared against the mutants of each file.
 #[derive(Default)]
@@ -186,8 +186,8 @@ impl Case<'_> {
         let tried =
             self.desk.run(Trial { launch, test: witness.test.as_deref(), switch, purpose })?;
         // No optimisation shortens a wait for the clock.
-        if !launch.is_sped_up && self.desk.limits.time.is_none_or(|limit| tried.time < limit) {
-            self.pace.charge(tried.time);
+        if self.desk.limits.time.is_none_or(|limit| tried.time < limit) {
+            self.pace.charge(launch, tried.time);
         }
         Ok(tried)
     }

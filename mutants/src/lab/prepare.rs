@@ -1,7 +1,6 @@
 //! Weaves and builds until there is a build whose tests pass with no mutant on.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use anyhow::Result;
 use cargo_metadata::Package;
@@ -12,37 +11,31 @@ use super::rebuild::Lane;
 use super::session::Session;
 use super::trial::Desk;
 use super::{Judgement, Lab, baseline_failed};
-use crate::cargo::{Build, Optimised};
+use crate::cargo::Build;
 use crate::cli::TestTool;
 use crate::scratch;
-use crate::shim::Launch;
+use crate::shim::{Launch, Optimised};
 use crate::switch::{Log, Site};
 use crate::weave::Woven;
-
-/// Optimising the rest is taken to cost this many builds, and at least this long.
-const OPTIMISED_BUILD_FACTOR: u32 = 2;
-const OPTIMISED_BUILD_TIME_MIN: Duration = Duration::from_secs(1);
 
 /// A woven build whose tests pass.
 pub struct Ready {
     pub baseline: Baseline,
     pub woven: Woven,
     pub desks: Vec<Desk>,
-    /// What optimising the rest would cost. `None` if there is no rest.
-    pub optimised_price: Option<Duration>,
 }
 
 impl Session<'_, '_> {
     /// `None` if they pass only on the real source.
-    pub fn prepare(&mut self, optimised: Optimised) -> Result<Option<Ready>> {
+    pub fn prepare(&mut self, optimised: &Optimised) -> Result<Option<Ready>> {
         let Lab { scratch, toolchain, bench, progress, .. } = self.lab;
 
         let mut is_real_sound = false;
         loop {
-            progress.say(if optimised == Optimised::Everything {
-                "Building, optimised"
-            } else {
+            progress.say(if optimised.tests.is_empty() {
                 "Building"
+            } else {
+                "Building, optimised"
             });
             let woven = self.weaver.weave();
             if toolchain.stray_log().exists() {
@@ -70,12 +63,7 @@ impl Session<'_, '_> {
                     self.settle_not_built(&woven, &build);
                     let limits = self.lab.project.mutant_limits(baseline.time());
                     desks.iter_mut().for_each(|desk| desk.limits = limits);
-                    let price = (build.own_time * OPTIMISED_BUILD_FACTOR)
-                        .max(OPTIMISED_BUILD_TIME_MIN)
-                        + baseline.time() / 2;
-                    let optimised_price =
-                        (!build.is_optimised && optimised < Optimised::Everything).then_some(price);
-                    return Ok(Some(Ready { baseline, woven, desks, optimised_price }));
+                    return Ok(Some(Ready { baseline, woven, desks }));
                 }
             }
 

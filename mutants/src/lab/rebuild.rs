@@ -78,7 +78,7 @@ impl<'a> Lane<'a> {
         let limits = project.baseline_limits();
         let started = Instant::now();
         let tested = self.test(limits, results, stops_early)?;
-        self.limits = Some(Limits { busy_time: None, ..project.mutant_limits(started.elapsed()) });
+        self.limits = Some(project.mutant_limits(started.elapsed()));
         Ok(tested)
     }
 

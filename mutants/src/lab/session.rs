@@ -1,5 +1,6 @@
 //! Judges the mutants that one set of packages tests: weave, build, run, and rebuild the rest.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
@@ -9,18 +10,25 @@ use playproof_reports::mutant::Verdict;
 use super::baseline::Baseline;
 use super::journal::Journal;
 use super::judge::{Case, Record, Ruling};
-use super::pace::Pace;
+use super::pace::{Pace, SAMPLE};
 use super::prepare::Ready;
 use super::rebuild::Lane;
 use super::trial::{Desk, Purpose, Trial};
 use super::{Findings, Judgement, Lab, pool};
-use crate::cargo::Optimised;
+
 use crate::scratch;
+use crate::shim::Optimised;
 use crate::switch::{Site, Switch};
 use crate::weave::{Placement, Weaver};
 
 /// Fewer mutants seldom pay for any optimising.
 const OPTIMISED_MUTANTS_MIN: usize = 40;
+
+/// A further lane costs a whole build, which fewer mutants than this do not pay back.
+const LANE_MUTANTS_MIN: usize = 8;
+
+/// Under a test that takes longer than this, a hang takes seconds to use up its steps.
+const DEAR_TIME: Duration = Duration::from_millis(20);
 
 /// How long a test that has killed is run again with no mutant on, to see whether it is flaky.
 const RECHECK_TIME: Duration = Duration::from_millis(20);
@@ -39,24 +47,20 @@ pub struct Session<'a, 'w> {
 
 impl Session<'_, '_> {
     pub fn run(mut self) -> Result<()> {
-        let mut optimised = if self.lab.mutants.len() < OPTIMISED_MUTANTS_MIN {
-            Optimised::Nothing
-        } else {
-            Optimised::AllButUnitTests
-        };
-        while let Some(ready) = self.prepare(optimised)? {
-            let slow = ready
-                .baseline
-                .launches
-                .iter()
-                .filter(|launch| !launch.is_sped_up && launch.doctest_succeeded.is_none());
-            let slow: Vec<_> = slow.map(|launch| launch.program.clone()).collect();
-            if self.judge_woven(ready)? {
+        let mutated = self.lab.mutants.iter().map(|mutant| &mutant.package);
+        let packages = BTreeSet::from_iter(mutated.chain(self.packages).cloned());
+        let mut optimised = Optimised::default();
+        if self.lab.mutants.len() >= OPTIMISED_MUTANTS_MIN {
+            optimised.packages.clone_from(&packages);
+        }
+        while let Some(ready) = self.prepare(&optimised)? {
+            let slow = self.judge_woven(ready, &optimised)?;
+            if slow.is_empty() {
                 break;
             }
-            // Cargo does not know what we tell rustc, but builds again what is missing.
-            slow.iter().for_each(|program| _ = std::fs::remove_file(program));
-            optimised = Optimised::Everything;
+            self.lab.progress.trace(|| format!("Optimising {slow:?}"));
+            optimised.packages.clone_from(&packages);
+            optimised.tests.extend(slow);
         }
         let left = self.unjudged();
         let judgements = self.rebuild(&left, "Rebuilding")?;
@@ -81,9 +85,9 @@ impl Session<'_, '_> {
         }
     }
 
-    /// Returns false if it stopped because an optimised build would be through sooner.
-    fn judge_woven(&mut self, ready: Ready) -> Result<bool> {
-        let Ready { mut baseline, woven, mut desks, mut optimised_price } = ready;
+    /// If it stops early, returns the test programs which, optimised, would be through sooner.
+    fn judge_woven(&mut self, ready: Ready, optimised: &Optimised) -> Result<BTreeSet<String>> {
+        let Ready { mut baseline, woven, mut desks } = ready;
         let mut queue = Vec::new();
         for index in self.unjudged() {
             match (self.weaver.placement(index), woven.sites[index]) {
@@ -92,21 +96,21 @@ impl Session<'_, '_> {
                 _ => {}
             }
         }
-        let whole_runs =
-            queue.iter().map(|(_, site)| baseline.slow_time_reaching(*site)).sum::<Duration>();
-        if queue.is_empty() || Pace::foresees_gain(whole_runs / desks.len() as u32, optimised_price)
-        {
-            self.findings.flaky.extend(baseline.flaky);
-            return Ok(queue.is_empty());
-        }
+        self.findings.flaky.extend(baseline.flaky.iter().cloned());
         baseline.run_singly(&mut desks, &Vec::from_iter(queue.iter().map(|(_, site)| *site)))?;
         self.lab.progress.say("Judging");
         // In an order that says nothing of their cost, the first mutants foretell the rest.
         queue.sort_by_cached_key(|(index, _)| scratch::digest(&self.lab.mutants[*index].name));
+        // A hang lasts as its test does. Begun early, it leaves no worker idle at the end.
+        let is_dear = |site| baseline.least_time_reaching(site) > DEAR_TIME;
+        queue
+            .get_mut(SAMPLE..)
+            .unwrap_or_default()
+            .sort_by_cached_key(|&(_, site)| Reverse(is_dear(site)));
         let record = Record::default();
         while !queue.is_empty() {
             baseline.flaky.extend(self.findings.flaky.iter().cloned());
-            let pace = Pace::new(queue.len(), desks.len(), optimised_price.take());
+            let pace = Pace::new(queue.len(), &baseline.launches, optimised);
             let rulings = pool::map(&mut desks, &queue, |desk, &(index, site)| {
                 if !pace.goes_on() {
                     return Ok(None);
@@ -134,11 +138,16 @@ impl Session<'_, '_> {
                 }
             }
             self.lab.progress.extend(queue.len());
-            if pace.has_stopped() {
-                return Ok(false);
+            let slow = pace.slow_programs();
+            if !slow.is_empty() {
+                // Cargo does not know what we tell rustc, but builds again what is missing.
+                let launches =
+                    baseline.launches.iter().filter(|launch| slow.contains(&launch.crate_name()));
+                launches.for_each(|launch| _ = std::fs::remove_file(&launch.program));
+                return Ok(slow);
             }
         }
-        Ok(true)
+        Ok(BTreeSet::new())
     }
 
     /// `None` if only a real build can tell.
@@ -183,9 +192,8 @@ impl Session<'_, '_> {
     fn rebuild(&self, mutants: &[usize], doing: &'static str) -> Result<Vec<Judgement>> {
         let lab = self.lab;
         lab.progress.say(doing);
-        // A lane costs a whole build, which few mutants do not pay back.
-        let lanes =
-            if self.is_serial { 1 } else { lab.project.jobs.min(mutants.len().div_ceil(2)) };
+        let lanes = (mutants.len() / LANE_MUTANTS_MIN)
+            .clamp(1, if self.is_serial { 1 } else { lab.project.jobs });
         let mut lanes: Vec<_> =
             (0..lanes).map(|number| Lane::new(lab, self.packages, number)).collect();
         pool::map(&mut lanes, mutants, |lane, &index| {

@@ -103,12 +103,8 @@ impl Desk {
             _ => ControlFlow::Continue(()),
         };
         let needs_names = flaky.is_none() || test.is_none();
-        let limits = Limits {
-            busy_time: self.limits.busy_time.filter(|_| launch.is_sped_up),
-            ..self.limits
-        };
         let started = Instant::now();
-        let ending = process::run(command, limits, needs_names.then_some(&mut read))?;
+        let ending = process::run(command, self.limits, needs_names.then_some(&mut read))?;
         let (time, log) = (started.elapsed(), Log::take(&self.log)?);
 
         let must_fail = launch.doctest_succeeded == Some(false);

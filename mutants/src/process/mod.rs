@@ -30,8 +30,6 @@ const GRACE: Duration = Duration::from_millis(500);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limits {
     pub time: Option<Duration>,
-    /// A shorter time, which holds only if the child has spent that much on a processor too.
-    pub busy_time: Option<Duration>,
     pub memory_bytes: Option<u64>,
 }
 
@@ -70,16 +68,11 @@ pub fn run(mut command: Command, limits: Limits, mut reader: Option<Reader<'_>>)
     thread::spawn(move || sender.send(Event::Exited(child.wait())));
 
     let deadline = limits.time.map(|time| Instant::now() + time);
-    let mut look_at = limits.busy_time.map(|time| Instant::now() + time);
     let mut read =
         |line: &str| reader.as_mut().map_or(ControlFlow::Continue(()), |read| read(line));
     let cut_short = loop {
-        match next(&events, deadline.into_iter().chain(look_at).min()) {
-            None if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
-                break Ending::TimedOut;
-            }
-            None if group.busy_time() >= limits.busy_time => break Ending::TimedOut,
-            None => look_at = Some(Instant::now() + GRACE / 4),
+        match next(&events, deadline) {
+            None => break Ending::TimedOut,
             Some(Event::Line(line)) if read(&line).is_break() => break Ending::Failed,
             Some(Event::Line(_)) => {}
             Some(Event::Exited(status)) => {

@@ -13,10 +13,6 @@ impl Group {
         Ok((child, group))
     }
 
-    pub fn busy_time(&self) -> Option<std::time::Duration> {
-        None
-    }
-
     pub fn ask_to_stop(&self) {
         let mut command = Command::new("taskkill");
         command.args(["/T", "/F", "/PID", &self.0.to_string()]);

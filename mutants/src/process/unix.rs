@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
@@ -31,15 +30,6 @@ impl Group {
         guard.write_all(format!("{}\n", child.id()).as_bytes())?;
         limit(group.0, memory_bytes);
         Ok((child, group))
-    }
-
-    /// The child's time on a processor, where the system tells it.
-    pub fn busy_time(&self) -> Option<Duration> {
-        let stat =
-            std::fs::read_to_string(format!("/proc/{}/stat", self.0.as_raw_nonzero())).ok()?;
-        // After the name come 11 other fields, then user and system time in hundredths of a second.
-        let fields = stat.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
-        fields.map(|ticks| Some(Duration::from_millis(ticks.parse::<u64>().ok()? * 10))).sum()
     }
 
     pub fn ask_to_stop(&self) {

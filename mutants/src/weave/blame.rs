@@ -1,12 +1,21 @@
 //! Reads the compiler's diagnostics on woven code, and moves the mutants that they blame.
 
-use cargo_metadata::camino::Utf8Path;
+use std::collections::BTreeSet;
+
+use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 
 use super::{Label, Placement, Weaver, Woven};
+use crate::shim::RUNTIME_CRATE;
 
 /// Errors that say an operator does not exist for its operands, whatever surrounds it.
 const NO_SUCH_OPERATOR: [&str; 3] = ["E0368", "E0369", "E0600"];
+
+/// A path begins with a name that is not in scope.
+const UNKNOWN_PATH: &str = "E0433";
+
+/// Computing a constant overflowed or panicked.
+const FAILED_CONSTANT: &str = "E0080";
 
 /// How E0277 begins when the missing trait is an operator's.
 const OPERATOR_TRAIT: [&str; 7] = [
@@ -26,6 +35,11 @@ const FAULTS_OF_A_BODY: [&str; 30] = [
     "E0509", "E0515", "E0533", "E0571", "E0599", "E0605", "E0609", "E0624", "E0689", "E0790",
 ];
 
+/// The file of a span, if it lies in the workspace.
+fn file_of(root: &Utf8Path, span: &DiagnosticSpan) -> Option<Utf8PathBuf> {
+    Some(crate::scratch::normalise(&root.join(&span.file_name)).strip_prefix(root).ok()?.to_owned())
+}
+
 impl Woven {
     /// The labels at a span, from the inside out. A span inside a macro counts where that is called.
     fn labels(&self, root: &Utf8Path, span: &DiagnosticSpan) -> Vec<&Label> {
@@ -33,8 +47,7 @@ impl Woven {
             span.expansion.as_ref().map(|call| &call.span)
         });
         let labels = calls.filter_map(|span| {
-            let path = crate::scratch::normalise(&root.join(&span.file_name));
-            Some(self.files.get(path.strip_prefix(root).ok()?)?.labels_at(span.byte_start as usize))
+            Some(self.files.get(&file_of(root, span)?)?.labels_at(span.byte_start as usize))
         });
         labels.into_iter().find(|labels| !labels.is_empty()).unwrap_or_default()
     }
@@ -71,7 +84,10 @@ impl Woven {
 impl Weaver<'_> {
     /// Acts on a build's diagnostics. Returns whether weaving again would give something new.
     pub fn blame(&mut self, woven: &Woven, root: &Utf8Path, diagnostics: &[Diagnostic]) -> bool {
-        let mut moves = Vec::new();
+        if self.leave_files_without_runtime(root, diagnostics) {
+            return true;
+        }
+        let (mut moves, mut doubts) = (Vec::new(), Vec::new());
         for diagnostic in diagnostics {
             let code = diagnostic.code.as_ref().map_or("", |code| &code.code);
             let is_error = diagnostic.level == DiagnosticLevel::Error;
@@ -92,6 +108,9 @@ impl Weaver<'_> {
                     mutant,
                     if is_own { Placement::Unviable } else { self.further_out(mutant) },
                 ));
+            } else if let (Some(&&Label::Value(mutant)), FAILED_CONSTANT) = (primary.first(), code)
+            {
+                moves.push((mutant, Placement::Unviable));
             } else if is_error {
                 let spans = diagnostic
                     .spans
@@ -106,14 +125,35 @@ impl Weaver<'_> {
                     suspects.into_iter().find(|mutants| !mutants.is_empty()).unwrap_or_default();
                 // A switch within an expression is the likelier cause than a body of its own.
                 let nearest = suspects.iter().map(|&mutant| self.placements[mutant]).min();
-                let suspects =
-                    suspects.iter().filter(|&&mutant| Some(self.placements[mutant]) == nearest);
-                moves.extend(suspects.map(|&mutant| (mutant, self.further_out(mutant))));
+                doubts.push((suspects, nearest));
             }
+        }
+        // An error beside a mutant that is to blame for another may well go with it.
+        let blamed = BTreeSet::from_iter(moves.iter().map(|(mutant, _)| *mutant));
+        doubts.retain(|(suspects, _)| !suspects.iter().any(|mutant| blamed.contains(mutant)));
+        for (suspects, nearest) in doubts {
+            let suspects =
+                suspects.iter().filter(|&&mutant| Some(self.placements[mutant]) == nearest);
+            moves.extend(suspects.map(|&mutant| (mutant, self.further_out(mutant))));
         }
         moves.into_iter().fold(false, |has_moved, (mutant, placement)| {
             self.demote(mutant, placement) | has_moved
         })
+    }
+
+    /// Under `no_implicit_prelude` the runtime cannot be named. Returns whether a woven file is so.
+    fn leave_files_without_runtime(&mut self, root: &Utf8Path, diagnostics: &[Diagnostic]) -> bool {
+        let lacks_runtime = |said: &&Diagnostic| {
+            said.code.as_ref().is_some_and(|code| code.code == UNKNOWN_PATH)
+                && said.message.contains(&format!("`{RUNTIME_CRATE}`"))
+        };
+        let spans = diagnostics.iter().filter(lacks_runtime).flat_map(|error| &error.spans);
+        let left = spans.filter_map(|span| self.files.remove(&file_of(root, span)?)).count();
+        if left > 0 {
+            // They may read constants that are woven elsewhere.
+            self.retreat();
+        }
+        left > 0
     }
 
     fn further_out(&self, mutant: usize) -> Placement {
@@ -128,7 +168,7 @@ impl Weaver<'_> {
 impl Label {
     fn mutants(&self) -> &[usize] {
         match self {
-            Label::Arm(mutant) => std::slice::from_ref(mutant),
+            Label::Arm(mutant) | Label::Value(mutant) => std::slice::from_ref(mutant),
             Label::Around(mutants) | Label::Marker(mutants) => mutants,
         }
     }

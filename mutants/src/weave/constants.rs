@@ -15,7 +15,7 @@ use super::splice::{Text, Wrap, splice};
 use super::usage::{Constant, Context, Definition, Form, Mention, Usage};
 use super::{Label, Placement, Sites};
 use crate::mutant::{Mutant, Source};
-use crate::switch::arm_number;
+use crate::switch::{arm_number, pick};
 
 const PRIMITIVES: [&str; 15] = [
     "char", "f32", "f64", "i128", "i16", "i32", "i64", "i8", "isize", "u128", "u16", "u32", "u64",
@@ -256,7 +256,7 @@ impl Constants {
         seen.into_iter().any(|place| self.definition(place).has_loop)
     }
 
-    /// What follows a constant's name to call one of its twin functions. A free constant's twins
+    /// What follows a constant's name to name one of its twins. A free constant's twins
     /// belong to a type of the same name, which every import of the constant brings along.
     fn twin(&self, name: &str, function: &str) -> String {
         let is_associated = self.definition(self.definitions[name][0]).owner.is_some();
@@ -270,7 +270,7 @@ impl Constants {
         placements: &mut [Placement],
         sites: &mut Sites,
     ) -> BTreeMap<Utf8PathBuf, Vec<Wrap<Label>>> {
-        let mut values: BTreeMap<Place, Vec<(usize, String)>> = BTreeMap::new();
+        let mut held: BTreeMap<Place, Vec<usize>> = BTreeMap::new();
         let mut changed_by: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (&index, (place, names)) in
             self.changes.iter().filter(|(index, _)| placements[**index] == Placement::Near)
@@ -278,16 +278,13 @@ impl Constants {
             let value = self.constant(*place).and_then(|constant| {
                 one_line(&mutants[index].apply_within(constant.value.clone()))
             });
-            let Some(value) = value.filter(|value| syn::parse_str::<syn::Expr>(value).is_ok())
-            else {
+            if value.is_none_or(|value| syn::parse_str::<syn::Expr>(&value).is_err()) {
                 continue;
-            };
-            values.entry(*place).or_default().push((index, value));
+            }
+            held.entry(*place).or_default().push(index);
             names.iter().for_each(|name| changed_by.entry(name).or_default().push(index));
         }
-        for own in values.values() {
-            sites.add(&Vec::from_iter(own.iter().map(|(index, _)| *index)));
-        }
+        held.values().for_each(|own| _ = sites.add(own));
         let mut wraps: BTreeMap<Utf8PathBuf, Vec<Wrap<Label>>> = BTreeMap::new();
         let mut add = |file: usize, wrap: Wrap<Label>, changers: &[usize]| {
             let wrap = Wrap { label: Some(Label::Around(changers.to_vec())), ..wrap };
@@ -313,45 +310,54 @@ impl Constants {
             }
             for &place in &self.definitions[*name] {
                 let Some(constant) = self.constant(place) else { continue };
-                let own = values.get(&place).map_or(&[][..], Vec::as_slice);
-                let after = self.twins(place, constant, own, &changed_by, sites);
+                let after = self.twins(place, constant, mutants, &changed_by, sites);
                 add(place.0, Wrap { after, ..Wrap::new(constant.item.clone(), "", "") }, changers);
             }
         }
         wraps
     }
 
-    fn twins(
+    /// A constant's value under its own mutant, or under that of a constant which it reads.
+    fn value_under(
         &self,
+        mutant: usize,
         place: Place,
         constant: &Constant,
-        own: &[(usize, String)],
         changed_by: &BTreeMap<&str, Vec<usize>>,
-        sites: &Sites,
-    ) -> Text<Label> {
-        let Definition { name, owner, .. } = self.definition(place);
-        let Constant { cfg, visibility, type_name, value, .. } = constant;
-        let type_name = type_name.replace("& ", "&'static ").replace("'static '", "'");
-        let (source, usage) = &self.sources[place.0];
-        let changers = &changed_by[name.as_str()];
-        // Under another constant's mutant, this one is computed from the twins of those it reads.
+        mutants: &[Mutant],
+    ) -> String {
+        let ((source, usage), value) = (&self.sources[place.0], &constant.value);
+        if self.changes[&mutant].0 == place {
+            return one_line(&mutants[mutant].apply_within(value.clone())).unwrap_or_default();
+        }
         let reads = usage.mentions.iter().filter(|read| {
             read.context == Context::Definition(place.1)
-                && changed_by.contains_key(read.name.as_str())
+                && changed_by
+                    .get(read.name.as_str())
+                    .is_some_and(|changers| changers.contains(&mutant))
                 && self.definitions[&read.name]
                     .iter()
                     .any(|&place| self.may_mean(read, self.definition(place)))
         });
         let reads = reads.map(|read| {
-            Wrap::<()>::new(
-                read.range.start - value.start..read.range.end - value.start,
-                "",
-                self.twin(&read.name, "under(__mutant)"),
-            )
+            let twin = self.twin(&read.name, &format!("UNDER_{}", arm_number(mutant)));
+            Wrap::<()>::new(read.range.start - value.start..read.range.end - value.start, "", twin)
         });
-        let derived = one_line(splice(&source.text[value.clone()], reads.collect()).as_str())
-            .unwrap_or_default();
+        one_line(splice(&source.text[value.clone()], reads.collect()).as_str()).unwrap_or_default()
+    }
 
+    fn twins(
+        &self,
+        place: Place,
+        constant: &Constant,
+        mutants: &[Mutant],
+        changed_by: &BTreeMap<&str, Vec<usize>>,
+        sites: &Sites,
+    ) -> Text<Label> {
+        let Definition { name, owner, .. } = self.definition(place);
+        let Constant { cfg, visibility, type_name, is_generic, .. } = constant;
+        let type_name = type_name.replace("& ", "&'static ").replace("'static '", "'");
+        let changers = &changed_by[name.as_str()];
         let (prefix, own_name) = match owner {
             Some(_) => (format!("{name}__"), format!("Self::{name}")),
             None => (String::new(), name.clone()),
@@ -360,20 +366,10 @@ impl Constants {
             Some(_) => String::new(),
             None => format!(" {cfg} {visibility} enum {name} {{}} {cfg} impl {name} {{"),
         });
-        text.push(&format!(
-            " {cfg} pub const fn {prefix}under(__mutant: u32) -> {type_name} {{ match __mutant {{ "
-        ));
-        for (mutant, value) in own {
-            text.push(&format!("{} => ", arm_number(*mutant)));
-            text.push_labelled(value, Label::Around(vec![*mutant]));
-            text.push(", ");
-        }
-        text.push(&format!("_ => {derived} }} }}"));
         let (borrowed, borrow) = if self.is_table(name) { ("&'static ", "&") } else { ("", "") };
         let switches: BTreeSet<_> =
             changers.iter().filter_map(|&mutant| sites.of_mutant[mutant]).collect();
-        let picks: Vec<_> =
-            switches.iter().map(|site| format!("__playproof::pick({site})")).collect();
+        let picks = Vec::from_iter(switches.into_iter().map(pick));
         text.push(&format!(
             " {cfg} pub fn {prefix}get() -> {borrowed}{type_name} {{ {STEP} match {} {{ ",
             picks.join(" | ")
@@ -382,12 +378,18 @@ impl Constants {
             text.push(&format!("{number} => {borrow}Self::{prefix}UNDER_{number}, "));
         }
         text.push(&format!("_ => {borrow}{own_name} }} }}"));
+        // An associated constant is computed only where it is used, but `get` uses it regardless.
+        let is_exact = owner.is_none() || *is_generic;
         for &mutant in changers {
-            let number = arm_number(mutant);
-            let item = format!(
-                " {cfg} const {prefix}UNDER_{number}: {type_name} = Self::{prefix}under({number});"
+            let (number, value) = (
+                arm_number(mutant),
+                self.value_under(mutant, place, constant, changed_by, mutants),
             );
-            text.push_labelled(&item, Label::Around(vec![mutant]));
+            let item = format!(" {cfg} pub const {prefix}UNDER_{number}: {type_name} = {value};");
+            text.push_labelled(
+                &item,
+                if is_exact { Label::Value(mutant) } else { Label::Around(vec![mutant]) },
+            );
         }
         text.push(if owner.is_some() { "" } else { " }" });
         text

@@ -19,14 +19,17 @@ pub fn prepare(code: &str) -> Option<String> {
         .repeats
         .iter()
         .filter(|repeat| outline.around(repeat.range.clone()).all(is_runtime));
-    one_line(&splice::<()>(code, repeats.map(count_steps).collect()).into_string())
+    one_line(&splice::<()>(code, repeats.flat_map(count_steps).collect()).into_string())
 }
 
 /// Counts a step each time that a loop's or a closure's body begins.
-pub fn count_steps<L>(repeat: &Repeat) -> Wrap<L> {
-    match repeat.is_closure {
-        true => Wrap::new(repeat.range.clone(), format!("{{ {STEP} "), " }"),
-        false => Wrap::new(repeat.range.clone(), STEP, ""),
+pub fn count_steps<L>(Repeat { range, whole_loop }: &Repeat) -> Vec<Wrap<L>> {
+    match whole_loop {
+        None => vec![Wrap::new(range.clone(), format!("{{ {STEP} "), " }")],
+        Some(whole) => vec![
+            Wrap::new(whole.clone(), "{ let mut __laps = 0; ", " }"),
+            Wrap::new(range.clone(), "__playproof::lap(&mut __laps);", ""),
+        ],
     }
 }
 
@@ -89,7 +92,7 @@ mod tests {
     #[test]
     fn a_copy_loses_comments_and_line_breaks_and_counts_its_steps() {
         let code = "{\n/// doc\nlet a = \"x\ny\"; // note\nloop { a.map(|b| b) }\n}";
-        let expected = r#"{ let a = "x\ny"; loop {__playproof::step(); a.map(|b| { __playproof::step(); b }) } }"#;
+        let expected = r#"{ let a = "x\ny"; { let mut __laps = 0; loop {__playproof::lap(&mut __laps); a.map(|b| { __playproof::step(); b }) } } }"#;
         assert_eq!(prepare(code).as_deref(), Some(expected));
     }
 

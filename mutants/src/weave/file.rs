@@ -6,14 +6,17 @@ use std::sync::Arc;
 
 use super::copy::{STEP, count_steps, prepare};
 use super::inference::has_number;
-use super::outline::{Function, Kind, Outline};
+use super::outline::{Function, Kind, Node, Outline};
 use super::splice::{Text, Wrap};
 use super::{Label, Placement, Sites, const_fn};
 use crate::mutant::{Genre, Mutant, Source};
-use crate::switch::arm_number;
+use crate::switch::{arm_number, pick};
 
 /// A statement that costs nothing, and makes the compiler say that it was built.
 const MARKER: &str = "let () = __playproof::BUILT;";
+
+/// Each body of a function that returns an iterator nests its type deeper, and rustc has a limit.
+const ITERATOR_BODIES_MAX: usize = 24;
 
 const DEFAULT: &str = "Default::default()";
 
@@ -112,6 +115,13 @@ impl File {
             // The language has no `||` in a let chain.
             return Placement::Unviable;
         }
+        if mutant.genre == Genre::BinaryOperator
+            && mutant.replacement.starts_with('<')
+            && innermost.is_some_and(|node| !self.parses(mutant, node))
+        {
+            // After `as Type`, a `<` begins generic arguments.
+            return Placement::Unviable;
+        }
         let Some((&body, Some(function))) = hosts.last().map(|body| (body, self.function(*body)))
         else {
             return Placement::Rebuild;
@@ -155,21 +165,7 @@ impl File {
             Some(host) => {
                 (host, Placement::Near, prepare(&mutant.apply_within(nodes[host].range.clone())))
             }
-            None if self.changes_a_type(mutant) => {
-                let item = function.item_type.as_deref().unwrap_or("_");
-                let value =
-                    format!("__playproof::Items::<_, {item}>::fixed({})", mutant.replacement);
-                (body, Placement::Body, return_value(&value))
-            }
-            None if function.returns_opaque => return Placement::Rebuild,
-            None if mutant.genre == Genre::FnValue => {
-                (body, Placement::Body, return_value(&mutant.replacement))
-            }
-            None if !function.is_copyable => return Placement::Rebuild,
-            None => {
-                let copy = format!("{{{}\n}}", mutant.apply_within(nodes[body].range.clone()));
-                (body, Placement::Body, prepare(&copy).map(|copy| format!("return {copy}")))
-            }
+            None => (body, Placement::Body, self.own_body(mutant, body, function, switches)),
         };
         let Some(arm) = arm else { return Placement::Rebuild };
         switches.arms.entry(host).or_default().push((index, arm));
@@ -179,11 +175,49 @@ impl File {
         placement
     }
 
-    /// Whether weaving the mutant puts another type behind its function's `impl Iterator`.
+    /// The arm that runs in place of the function's body.
+    fn own_body(
+        &self,
+        mutant: &Mutant,
+        body: usize,
+        function: &Function,
+        switches: &Switches,
+    ) -> Option<String> {
+        let depth = switches.arms.get(&body).map_or(0, Vec::len) + 1;
+        let value = match mutant.genre {
+            Genre::FnValue => mutant.replacement.clone(),
+            _ if function.is_copyable => {
+                format!("{{{}\n}}", mutant.apply_within(self.outline.nodes[body].range.clone()))
+            }
+            _ => return None,
+        };
+        let value = match &function.item_type {
+            Some(item) if depth <= ITERATOR_BODIES_MAX => at_depth(
+                depth,
+                &format!("__playproof::Items::These(__playproof::items::<{item}, _>({value}))"),
+            ),
+            _ if function.returns_opaque => return None,
+            _ => value,
+        };
+        match mutant.genre {
+            Genre::FnValue => return_value(&value),
+            _ => Some(format!("return {}", prepare(&value)?)),
+        }
+    }
+
+    /// Whether an expression is still one with the edit made.
+    fn parses(&self, mutant: &Mutant, node: usize) -> bool {
+        let Node { range, kind, .. } = &self.outline.nodes[node];
+        let parses = |code: &str| syn::parse_str::<syn::Expr>(code).is_ok();
+        !matches!(kind, Kind::Operation { .. })
+            || parses(&mutant.apply_within(range.clone()))
+            || !parses(&self.source.text[range.clone()])
+    }
+
+    /// Whether a body of its own puts another type behind its function's `impl Iterator`.
     pub fn changes_a_type(&self, mutant: &Mutant) -> bool {
         let function = self.hosts(&mutant.range).last().and_then(|&body| self.function(body));
-        mutant.genre == Genre::FnValue
-            && function.is_some_and(|function| function.item_type.is_some())
+        function.is_some_and(|function| function.item_type.is_some())
     }
 
     /// The text that the wraps go around: the source, without the dropped `const` keywords.
@@ -207,9 +241,10 @@ impl File {
         let has_switch = |range: &Range<usize>| starts.range(range.clone()).next().is_some();
         let repeats = self.outline.repeats.iter();
         let loops = repeats.filter(|repeat| {
-            self.runs_at_runtime(&repeat.range) && (!repeat.is_closure || has_switch(&repeat.range))
+            self.runs_at_runtime(&repeat.range)
+                && (repeat.whole_loop.is_some() || has_switch(&repeat.range))
         });
-        let mut wraps: Vec<_> = loops.map(count_steps).collect();
+        let mut wraps: Vec<_> = loops.flat_map(count_steps).collect();
         let mut inside: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for (&host, arms) in &switches.arms {
             let body = self.hosts(&self.outline.nodes[host].range).last().copied();
@@ -225,7 +260,7 @@ impl File {
                 continue;
             }
             let hosted: Vec<usize> = arms.iter().map(|(mutant, _)| *mutant).collect();
-            let pick = format!("__playproof::pick({})", sites.add(&hosted));
+            let pick = pick(sites.add(&hosted));
             let mut marker = Text::new("");
             marked
                 .into_iter()
@@ -248,7 +283,11 @@ impl File {
             match node.kind {
                 Kind::Body(ref function) => {
                     wrap.before.append(marker);
-                    wrap.before.push(if self.is_compile_time(index) { "" } else { STEP });
+                    wrap.before.push(if function.is_step && !self.is_compile_time(index) {
+                        STEP
+                    } else {
+                        ""
+                    });
                     for (_, deleted) in switches.deletions.range((index, 0)..(index + 1, 0)) {
                         wrap.before.push_labelled(
                             &self.witness(&node.range, function, deleted, mutants),
@@ -260,10 +299,18 @@ impl File {
                         wrap.before.append(cases);
                         wrap.before.push("_ => {} }");
                     }
+                    let item = function.item_type.as_ref().filter(|_| !arms.is_empty());
+                    if let Some(item) = item {
+                        // No body gives the innermost `Rest` a type.
+                        let last =
+                            at_depth(arms.len() + 1, &format!("__playproof::empty::<{item}>()"));
+                        wrap.before.push(&format!(
+                            "if false {{ return {last}; }} __playproof::Items::These("
+                        ));
+                    }
                     // The inner block keeps the body's own imports from the arms before it.
-                    let is_iterator = function.item_type.is_some() && !arms.is_empty();
-                    wrap.before.push(if is_iterator { "__playproof::Items::Real({" } else { "{" });
-                    wrap.after.push(if is_iterator { "})" } else { "}" });
+                    wrap.before.push("{");
+                    wrap.after.push(if item.is_some() { "})" } else { "}" });
                     wrap.label = inside.remove(&index).map(Label::Around);
                 }
                 Kind::Constant { .. } => {
@@ -326,6 +373,10 @@ impl File {
             false => format!("if false {{ return {copy}; }}"),
         }
     }
+}
+
+fn at_depth(depth: usize, items: &str) -> String {
+    "__playproof::Items::Rest(".repeat(depth) + items + &")".repeat(depth)
 }
 
 /// The arm that returns `value`, with a probe in place of each `Default::default()`.

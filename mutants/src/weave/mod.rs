@@ -46,6 +46,8 @@ pub enum Placement {
 enum Label {
     /// The code that runs when this mutant is on.
     Arm(usize),
+    /// A constant's value under this mutant, which the compiler computes only if it would the real one.
+    Value(usize),
     /// Code that exists, or is changed, for the sake of these mutants.
     Around(Vec<usize>),
     /// These mutants are in the build if this is.
@@ -130,8 +132,9 @@ impl<'a> Weaver<'a> {
         }
         for (index, mutant) in self.mutants.iter().enumerate() {
             let file = self.files.get(&mutant.source.path);
-            if file.is_some_and(|file| {
-                !file.runs_at_runtime(&mutant.range) || file.changes_a_type(mutant)
+            if file.is_none_or(|file| {
+                !file.runs_at_runtime(&mutant.range)
+                    || (self.placements[index] == Placement::Body && file.changes_a_type(mutant))
             }) {
                 has_changed |= self.unweave(index);
             }

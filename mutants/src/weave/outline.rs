@@ -10,6 +10,8 @@ use syn::{BinOp, Expr, Stmt};
 
 use super::inference::OpenLocals;
 
+const ACCESSORS: [&str; 4] = ["deref", "deref_mut", "index", "index_mut"];
+
 /// A piece of syntax that matters to weaving.
 #[derive(Debug)]
 pub struct Node {
@@ -49,6 +51,9 @@ pub struct Function {
     /// It takes something by value that is not a number.
     pub owns_parameter: bool,
     pub open_locals: OpenLocals,
+    /// Calling it is a step. A private function that calls nothing is not, nor is `[]` or `*`:
+    /// they only ever repeat in a loop, which takes steps of its own.
+    pub is_step: bool,
     /// An `impl` in the body would clash with its own copy.
     pub is_copyable: bool,
 }
@@ -56,9 +61,10 @@ pub struct Function {
 /// Where steps are counted, so that code which never ends runs out of them.
 #[derive(Debug)]
 pub struct Repeat {
+    /// A closure's body, or the inside of a loop's braces.
     pub range: Range<usize>,
-    /// A closure's body, or else the inside of a loop's braces.
-    pub is_closure: bool,
+    /// The whole loop, if it is one.
+    pub whole_loop: Option<Range<usize>>,
 }
 
 #[derive(Debug, Default)]
@@ -105,6 +111,7 @@ impl Outline {
         attributes: &[syn::Attribute],
         signature: &syn::Signature,
         block: &syn::Block,
+        is_private: bool,
     ) {
         self.visit_signature(signature);
         let inner = attributes
@@ -120,6 +127,8 @@ impl Outline {
             item_type: item_type(&signature.output).filter(|_| !body.early_return),
             owns_parameter: signature.inputs.iter().any(is_owned),
             open_locals: OpenLocals::of(block),
+            is_step: (body.call || !is_private)
+                && !ACCESSORS.iter().any(|name| signature.ident == name),
             is_copyable: !body.implementation,
         };
         self.within(start..inside.end, Kind::Body(function), |this| this.visit_block(block));
@@ -136,7 +145,17 @@ impl Outline {
             return self.let_chain(expression);
         }
         let kind = Kind::Scope { is_block_like: is_block_like(expression), is_value_unused: false };
-        self.within(range_of(expression), kind, |this| this.visit_expr(expression));
+        self.scope_of_kind(expression, kind);
+    }
+
+    fn scope_of_kind(&mut self, expression: &Expr, kind: Kind) {
+        match kind {
+            // No two closures have one type, so neither would the arms of a switch.
+            Kind::Scope { is_value_unused: false, .. } if keeps_a_closure(expression) => {
+                self.visit_expr(expression)
+            }
+            _ => self.within(range_of(expression), kind, |this| this.visit_expr(expression)),
+        }
     }
 
     fn let_chain(&mut self, expression: &Expr) {
@@ -161,24 +180,28 @@ impl Outline {
         }
     }
 
-    fn repeat(&mut self, body: &syn::Block) {
-        self.repeats.push(Repeat { range: inside_braces(body), is_closure: false });
+    fn repeat(&mut self, whole: &Expr, body: &syn::Block) {
+        if !is_straight_code(whole) {
+            self.repeats
+                .push(Repeat { range: inside_braces(body), whole_loop: Some(range_of(whole)) });
+        }
         self.visit_block(body);
     }
 }
 
 impl Visit<'_> for Outline {
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {
-        self.function(&item.attrs, &item.sig, &item.block);
+        let is_private = matches!(item.vis, syn::Visibility::Inherited);
+        self.function(&item.attrs, &item.sig, &item.block, is_private);
     }
 
     fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
-        self.function(&item.attrs, &item.sig, &item.block);
+        self.function(&item.attrs, &item.sig, &item.block, false);
     }
 
     fn visit_trait_item_fn(&mut self, item: &syn::TraitItemFn) {
         if let Some(block) = &item.default {
-            self.function(&item.attrs, &item.sig, block);
+            self.function(&item.attrs, &item.sig, block, false);
         }
     }
 
@@ -233,17 +256,16 @@ impl Visit<'_> for Outline {
                     is_block_like: is_block_like(expression),
                     is_value_unused: semicolon.is_some(),
                 };
-                self.within(range_of(expression), kind, |this| this.visit_expr(expression));
+                self.scope_of_kind(expression, kind);
             }
             Stmt::Local(syn::Local { pat, init: Some(init), .. }) => {
                 self.visit_pat(pat);
                 // A pattern may borrow from a place, which a `match` would turn into a copy.
                 match is_place(&init.expr) {
                     true => self.visit_expr(&init.expr),
-                    false => self.within(
-                        range_of(&init.expr),
+                    false => self.scope_of_kind(
+                        &init.expr,
                         Kind::Scope { is_block_like: false, is_value_unused: false },
-                        |this| this.visit_expr(&init.expr),
                     ),
                 }
                 init.diverge.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
@@ -286,15 +308,15 @@ impl Visit<'_> for Outline {
             }
             Expr::While(repeat) => {
                 self.scope(&repeat.cond);
-                self.repeat(&repeat.body);
+                self.repeat(expression, &repeat.body);
             }
             Expr::ForLoop(repeat) => {
                 self.visit_expr(&repeat.expr);
-                self.repeat(&repeat.body);
+                self.repeat(expression, &repeat.body);
             }
-            Expr::Loop(repeat) => self.repeat(&repeat.body),
+            Expr::Loop(repeat) => self.repeat(expression, &repeat.body),
             Expr::Closure(closure) => {
-                self.repeats.push(Repeat { range: range_of(&closure.body), is_closure: true });
+                self.repeats.push(Repeat { range: range_of(&closure.body), whole_loop: None });
                 match &*closure.body {
                     Expr::Block(body) => self.visit_block(&body.block),
                     body => self.scope(body),
@@ -319,6 +341,8 @@ struct Search {
     opaque_type: bool,
     implementation: bool,
     early_return: bool,
+    call: bool,
+    repeat: bool,
     /// The result of a call is used as a place, so it may be a guard whose life matters.
     temporary: bool,
 }
@@ -336,6 +360,16 @@ impl Visit<'_> for Search {
         self.opaque_type = true;
     }
 
+    fn visit_item(&mut self, item: &syn::Item) {
+        let calls = self.call;
+        visit::visit_item(self, item);
+        self.call = calls;
+    }
+
+    fn visit_macro(&mut self, _: &syn::Macro) {
+        self.call = true;
+    }
+
     fn visit_item_impl(&mut self, _: &syn::ItemImpl) {
         self.implementation = true;
     }
@@ -350,6 +384,8 @@ impl Visit<'_> for Search {
             _ => None,
         };
 
+        self.call |= is_call(expression);
+        self.repeat |= matches!(expression, Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_));
         self.temporary |= place.is_some_and(|place| is_call(place));
         let had_return = self.early_return || matches!(expression, Expr::Return(_));
         self.early_return = had_return;
@@ -396,6 +432,48 @@ fn is_call(expression: &Expr) -> bool {
             expression,
             Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Try(_) | Expr::Await(_)
         ),
+    }
+}
+
+/// Whether a loop only stands for a few copies of a body that neither calls nor loops.
+fn is_straight_code(repeat: &Expr) -> bool {
+    const LAPS_MAX: u64 = 16;
+    let is_small = |bound: &Option<Box<Expr>>| match bound.as_deref() {
+        Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. })) => {
+            number.base10_parse().is_ok_and(|number: u64| number <= LAPS_MAX)
+        }
+        _ => false,
+    };
+    let Expr::ForLoop(repeat) = repeat else { return false };
+    let body = || Search::finds(|search| search.visit_block(&repeat.body));
+    matches!(&*repeat.expr, Expr::Range(range) if is_small(&range.start) && is_small(&range.end))
+        && matches!(body(), Search { call: false, repeat: false, .. })
+}
+
+/// Whether the value is a closure, or an iterator that holds one. A wrong guess costs only time.
+fn keeps_a_closure(expression: &Expr) -> bool {
+    const ADAPTERS: [&str; 14] = [
+        "chain",
+        "cloned",
+        "copied",
+        "enumerate",
+        "filter",
+        "filter_map",
+        "flat_map",
+        "flatten",
+        "map",
+        "rev",
+        "scan",
+        "skip",
+        "take",
+        "take_while",
+    ];
+    match expression {
+        Expr::Closure(_) => true,
+        Expr::MethodCall(call) if ADAPTERS.iter().any(|name| call.method == name) => {
+            call.args.iter().chain([&*call.receiver]).any(keeps_a_closure)
+        }
+        _ => false,
     }
 }
 

@@ -43,8 +43,15 @@ pub struct Usage {
     /// The definitions being visited. `None` stands for an ordinary function.
     inside: Vec<Option<usize>>,
     constant_depth: usize,
-    /// The type of the `impl` being visited, and whether it is inherent and not generic.
-    owner: Option<(String, bool)>,
+    /// The `impl` being visited.
+    owner: Option<Owner>,
+}
+
+#[derive(Debug)]
+struct Owner {
+    name: String,
+    is_inherent: bool,
+    is_generic: bool,
 }
 
 #[derive(Debug)]
@@ -70,6 +77,8 @@ pub struct Constant {
     pub cfg: String,
     pub visibility: String,
     pub type_name: String,
+    /// It belongs to a generic `impl`.
+    pub is_generic: bool,
 }
 
 #[derive(Debug)]
@@ -119,7 +128,7 @@ impl Usage {
     ) {
         let qualifier = match qualifier {
             Some(qualifier) if qualifier == "Self" => {
-                self.owner.as_ref().map(|(owner, _)| owner.clone())
+                self.owner.as_ref().map(|owner| owner.name.clone())
             }
             qualifier => qualifier.map(Ident::to_string),
         };
@@ -142,7 +151,7 @@ impl Usage {
     }
 
     fn define(&mut self, name: &Ident, form: Option<Form>, visit: impl FnOnce(&mut Self)) {
-        let owner = self.owner.as_ref().map(|(owner, _)| owner.clone());
+        let owner = self.owner.as_ref().map(|owner| owner.name.clone());
         self.inside.push(form.is_some().then_some(self.definitions.len()));
         self.definitions.extend(form.map(|form| Definition {
             name: name.to_string(),
@@ -171,7 +180,9 @@ impl Usage {
 
     fn constant(&mut self, name: &Ident, constant: Constant, type_name: &syn::Type, value: &Expr) {
         self.visit_type(type_name);
-        match self.owner.as_ref().is_none_or(|(_, is_plain)| *is_plain) && name != "_" {
+        let is_generic = self.owner.as_ref().is_some_and(|owner| owner.is_generic);
+        let constant = Constant { is_generic, ..constant };
+        match self.owner.as_ref().is_none_or(|owner| owner.is_inherent) && name != "_" {
             true => {
                 self.define(name, Some(Form::Constant(constant)), |this| this.visit_expr(value))
             }
@@ -253,6 +264,7 @@ fn describe(
         cfg: quote::quote!(#(#cfg)*).to_string(),
         visibility: quote::quote!(#visibility).to_string(),
         type_name: quote::quote!(#type_name).to_string(),
+        is_generic: false,
     }
 }
 
@@ -294,10 +306,11 @@ impl Visit<'_> for Usage {
                 }
                 _ => None,
             };
-            self.owner = Some((
-                name.unwrap_or_default(),
-                block.trait_.is_none() && block.generics.params.is_empty(),
-            ));
+            self.owner = Some(Owner {
+                name: name.unwrap_or_default(),
+                is_inherent: block.trait_.is_none(),
+                is_generic: !block.generics.params.is_empty(),
+            });
         }
         match item {
             syn::Item::Fn(function) => {
