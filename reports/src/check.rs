@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::film::Film;
-use crate::level::LevelProof;
+use crate::level::{LevelProof, counted};
 use crate::matrix::Matrix;
 use crate::script::Script;
 
@@ -81,10 +81,7 @@ pub struct Coverage {
 
 impl fmt::Display for Coverage {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counted = |count: usize, noun: &str| match count {
-            1 => format!("1 {noun}"),
-            _ => format!("{count} {noun}s"),
-        };
+        let counted = |count: usize, noun: &str| counted(count as u64, noun);
         let (runs, steps) = (counted(self.runs, "run"), counted(self.steps, "step"));
         let bound = if self.is_every_state { "" } else { "at least " };
         write!(out, "{runs}, {steps}, {bound}{}", counted(self.states, "distinct state"))

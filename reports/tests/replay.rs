@@ -129,3 +129,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_late_start_words_after_end_and_one_step_too_many_are_refused() {
+    let line_of_damage = |body: &str| {
+        from_text::<()>(&format!("playproof replay 1\n{body}")).err().map(|damage| damage.line)
+    };
+    assert_eq!(line_of_damage("frame 1\nstart {}\nend"), Some(3));
+    assert_eq!(line_of_damage("start {}\nstart {}\nend"), Some(3));
+    assert_eq!(line_of_damage("end of level"), Some(2));
+    assert_eq!(line_of_damage("frame 1\nframe 1 x10000000\nend"), Some(3));
+}

@@ -155,7 +155,9 @@ impl Report {
         ] {
             if has(&verdict) {
                 page.heading(2, title);
-                let entries: Vec<_> = self.with_verdict(verdict).map(entry).collect();
+                let mut mutants = Vec::from_iter(self.with_verdict(verdict));
+                mutants.sort_by_key(|it| (&it.file, it.start.line, it.start.column));
+                let entries = Vec::from_iter(mutants.into_iter().map(entry));
                 page.verbatim("diff", &entries.join("\n"));
             }
         }
@@ -202,8 +204,11 @@ fn entry(mutant: &MutantResult) -> String {
     for (mark, side) in
         mutant.change.iter().flat_map(|change| [('-', &change.before), ('+', &change.after)])
     {
-        let lines =
-            side.lines().take(CHANGE_LINES_MAX).map(|line| format!("\n{mark}   {}", line.trim()));
+        let margin = side.strip_suffix(side.trim_start()).unwrap_or_default();
+        let lines = side.lines().take(CHANGE_LINES_MAX).map(|line| {
+            let line = line.strip_prefix(margin).unwrap_or(line.trim_start());
+            format!("\n{mark}   {}", line.trim_end())
+        });
         text.extend(
             lines.chain(
                 (side.lines().count() > CHANGE_LINES_MAX).then(|| format!("\n{mark}   ...")),

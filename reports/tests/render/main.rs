@@ -1,5 +1,7 @@
 //! What each renderer makes of a report. The page itself is tested in a browser, by `.ci/page`.
 
+mod conclusions;
+mod pages;
 mod sample;
 
 use std::fs;
