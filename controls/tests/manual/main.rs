@@ -44,7 +44,9 @@ fn every_example_in_the_manual_is_compiled() {
     let read = |path: &Path| fs::read_to_string(path).unwrap();
     let sources = COMPILED.iter().flat_map(|folder| files(&root.join(folder), "rs"));
     let sources: Vec<_> = sources.map(|path| squeezed(&read(&path))).collect();
-    for page in files(&root.join("docs"), "md").into_iter().chain([root.join("README.md")]) {
+    // That page is a doctest of the adapter, which is outside the default build.
+    let pages = files(&root.join("docs"), "md").into_iter().filter(|it| !it.ends_with("bevy.md"));
+    for page in pages.chain([root.join("README.md")]) {
         let text = read(&page);
         let missing = uncompiled(&text, &sources);
         assert!(missing.is_empty(), "{}: no compiled file has {missing:#?}", page.display());
