@@ -1,5 +1,6 @@
 //! The user's workspace, and how its tests are to be run.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
@@ -145,6 +146,22 @@ impl Project {
             true => vec![package.to_owned()],
             false => self.test_packages.clone(),
         }
+    }
+
+    /// The members that may be built to judge a mutant of `package`.
+    pub fn built_for(&self, package: &str) -> BTreeSet<String> {
+        let (mut built, mut queue) = (BTreeSet::new(), self.testers_of(package));
+        queue.push(package.to_owned());
+        while let Some(name) = queue.pop() {
+            if let Some(member) = self.member(&name).filter(|_| built.insert(name.clone())) {
+                queue.extend(member.dependencies.iter().map(|it| it.name.clone()));
+            }
+        }
+        built
+    }
+
+    pub fn member(&self, name: &str) -> Option<&Package> {
+        self.metadata.packages.iter().find(|package| *package.name == name)
     }
 
     /// The packages that may have suites, unless the user has said whose tests to run.

@@ -83,19 +83,10 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn build_for(&self, package: &str) -> Build {
-        let testers = self.project.testers_of(package);
-        let (mut packages, mut queue) = (BTreeSet::new(), testers.clone());
-        queue.push(package.to_owned());
-        while let Some(name) = queue.pop() {
-            if let Some(package) = self.member(&name).filter(|_| packages.insert(name.clone())) {
-                queue.extend(package.dependencies.iter().map(|it| it.name.clone()));
-            }
+        Build {
+            testers: self.project.testers_of(package),
+            packages: self.project.built_for(package),
         }
-        Build { testers, packages }
-    }
-
-    fn member(&self, name: &str) -> Option<&'a Package> {
-        self.project.metadata.packages.iter().find(|package| *package.name == name)
     }
 
     /// The package of the build whose folder holds the file.
@@ -146,7 +137,7 @@ impl<'a> Inputs<'a> {
 
     /// To read a file of another package, code must name the folder at which their paths part.
     fn names_the_way_to(&self, build: &Build, path: &Utf8Path) -> bool {
-        build.packages.iter().filter_map(|name| self.member(name)).any(|package| {
+        build.packages.iter().filter_map(|name| self.project.member(name)).any(|package| {
             let way = between(folder_of(package), &normalise(&self.project.root.join(path)));
             let turning = way.iter().find(|part| *part != "..").unwrap_or_default();
             self.pieces.get(package.name.as_str()).is_some_and(|pieces| pieces.contains(turning))

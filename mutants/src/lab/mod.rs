@@ -37,6 +37,10 @@ use session::Session;
 const SHARED_RESOURCES: [&str; 5] =
     ["Listener::bind(", "UdpSocket::bind(", "\"/tmp/", "\"127.0.0.1:", "\"localhost:"];
 
+/// With a `../`, signs that a package may compile a file of another.
+const FOREIGN_CODE: [&str; 5] =
+    ["[path", ", path", "include!", "doc = include_str!", "doc=include_str!"];
+
 /// A verdict, and how it was reached.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Judgement {
@@ -123,12 +127,10 @@ impl<'a> Lab<'a> {
         mutants: &'a [Mutant],
         verify: usize,
     ) -> Self {
-        let sources = scratch.sources(project);
-        let tested: BTreeSet<_> = mutants.iter().map(|mutant| &mutant.package).collect();
-        let tested: BTreeSet<_> = tested
-            .into_iter()
-            .flat_map(|package| [project.testers_of(package), vec![package.clone()]].concat())
-            .collect();
+        let mutated = BTreeSet::from_iter(mutants.iter().map(|mutant| &mutant.package));
+        let sources = built_sources(project, scratch, &mutated);
+        let testers = mutated.iter().flat_map(|package| project.testers_of(package));
+        let tested = BTreeSet::from_iter(testers.chain(mutated.iter().copied().cloned()));
         let is_tested = |source: &&Arc<Source>| {
             source.path.extension() == Some("rs")
                 && project
@@ -201,6 +203,26 @@ impl<'a> Lab<'a> {
     fn may_notice_moved_lines(&self, mutant: usize) -> bool {
         self.reads_locations && self.mutants[mutant].moves_lines()
     }
+}
+
+/// The files that may be compiled to judge these packages' mutants.
+fn built_sources(
+    project: &Project,
+    scratch: &Scratch,
+    mutated: &BTreeSet<&String>,
+) -> Vec<Arc<Source>> {
+    let built = BTreeSet::from_iter(mutated.iter().flat_map(|package| project.built_for(package)));
+    let (mut sources, others): (Vec<_>, Vec<_>) =
+        scratch.sources(project).into_iter().partition(|source| {
+            project.package_of(&source.path).is_some_and(|it| built.contains(it.name.as_str()))
+        });
+    let may_reach_out = |source: &Arc<Source>| {
+        source.text.contains("../") && FOREIGN_CODE.iter().any(|sign| source.text.contains(sign))
+    };
+    if sources.iter().any(may_reach_out) {
+        sources.extend(others);
+    }
+    sources
 }
 
 fn baseline_failed(tested: &rebuild::Tested) -> anyhow::Error {
