@@ -5,6 +5,8 @@ mod filter;
 mod operators;
 mod skips;
 
+use std::thread;
+
 use anyhow::Result;
 
 use crate::cli::Options;
@@ -19,10 +21,16 @@ pub fn generated(
     has_game_operators: bool,
 ) -> Result<Vec<Mutant>> {
     let lister = CargoMutants::find_or_install(options)?;
-    let mut mutants = lister.mutants(&project.root)?;
-    if has_game_operators {
+    // Each question makes cargo-mutants parse the whole workspace.
+    let (mutants, files) = thread::scope(|scope| {
+        let files = has_game_operators.then(|| scope.spawn(|| lister.files()));
+        let mutants = lister.mutants(&project.root);
+        (mutants, files.map(|files| files.join().expect("listing the files does not panic")))
+    });
+    let mut mutants = mutants?;
+    if let Some(files) = files {
         let mut ours = Vec::new();
-        for file in lister.files()? {
+        for file in files? {
             let source = Source::read(&project.root, &file.path)?;
             ours.extend(operators::mutants(
                 &source,
