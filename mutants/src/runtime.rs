@@ -12,7 +12,8 @@ use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
-/// `record`, or four numbers: site, mutant, steps a thread may take, steps a unit may take.
+/// `record`, or numbers: the steps that a thread and a unit may take, then a site and a mutant for
+/// each one that is on.
 pub const SWITCH_VARIABLE: &CStr = c"PLAYPROOF_SWITCH";
 /// The file that events are appended to, each a little-endian `u64`: `value << 8 | kind`.
 pub const LOG_VARIABLE: &CStr = c"PLAYPROOF_LOG";
@@ -30,6 +31,9 @@ pub const IN_DOUBT: u8 = 5;
 
 /// One more than the highest site number.
 pub const SITES_MAX: usize = 1 << 18;
+
+/// How many mutants can be on at once.
+pub const MUTANTS_ON_MAX: usize = 64;
 
 /// Where a process logs when our variables did not reach it: a build script, a macro, or a child
 /// started with a cleared environment. No mutant can be switched on there.
@@ -51,17 +55,19 @@ unsafe extern "C" {
 }
 
 static IS_RECORDING: AtomicBool = AtomicBool::new(false);
-/// The bits that the [`key`] of the site that is on lacks. It is 0, which every key matches, while
+/// The bits that no [`key`] of a site that is on has. It is 0, which every key matches, while
 /// recording and until the switch has been read.
 static mut LOCK: u64 = 0;
 /// A loop pays for its laps when their number has none of these bits. 0 keeps the count exact.
 static mut LAP_MASK: u8 = 0;
-/// The mutant that is on, and in the lower half its site.
+/// A mutant that is on, and in the lower half its site.
 static mut ON: u64 = 0;
+/// Every one that is on, in the same form.
+static ALL_ON: [AtomicU64; MUTANTS_ON_MAX] = [const { AtomicU64::new(0) }; MUTANTS_ON_MAX];
 static THREAD_BUDGET: AtomicU64 = AtomicU64::new(0);
 static UNIT_BUDGET: AtomicU64 = AtomicU64::new(0);
 static LOG: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
-/// A bit for each site.
+/// A bit for each site that has been reached, and has no mutant on.
 static IS_REACHED: [AtomicU64; SITES_MAX / 64] = [const { AtomicU64::new(0) }; SITES_MAX / 64];
 static LONGEST_UNIT: AtomicU64 = AtomicU64::new(0);
 
@@ -104,10 +110,11 @@ fn visit(site: u32) -> u32 {
 #[cold]
 #[inline(never)]
 fn first_visit(site: u32, word: &AtomicU64, bit: u64) -> u32 {
-    if start_thread() {
-        return pick(key(site));
+    if !start_thread() {
+        log(REACHED, site.into());
+    } else if let Some(on) = ALL_ON.iter().find(|on| on.load(Relaxed) as u32 == site) {
+        return (on.load(Relaxed) >> 32) as u32;
     }
-    log(REACHED, site.into());
     word.fetch_or(bit, Relaxed);
     0
 }
@@ -178,12 +185,15 @@ fn configure() {
         if rest.is_null() || !(*rest as u8).is_ascii_digit() {
             return IS_RECORDING.store(true, Relaxed);
         }
-        let site = strtoull(rest, &mut rest, 10) as u32;
-        ON = strtoull(rest, &mut rest, 10) << 32 | u64::from(site);
         THREAD_BUDGET.store(strtoull(rest, &mut rest, 10), Relaxed);
         UNIT_BUDGET.store(strtoull(rest, &mut rest, 10), Relaxed);
-
-        (LOCK, LAP_MASK) = (!key(site), LAPS_PAID - 1);
+        let (mut lock, mut count) = (u64::MAX, 0);
+        while *rest != 0 {
+            let site = strtoull(rest, &mut rest, 10);
+            ALL_ON[count].store(strtoull(rest, &mut rest, 10) << 32 | site, Relaxed);
+            (lock, count) = (lock & !key(site as u32), count + 1);
+        }
+        (ON, LOCK, LAP_MASK) = (ALL_ON[0].load(Relaxed), lock, LAPS_PAID - 1);
     }
 }
 

@@ -20,23 +20,32 @@ pub type Site = u32;
 
 /// What a woven program does.
 #[derive(Clone, Copy, Debug)]
-pub enum Switch {
+pub enum Switch<'a> {
     /// No mutant is on.
     Off,
     /// No mutant is on, and sites and steps are logged.
     Record,
-    /// The mutant with this index is on.
-    On { site: Site, mutant: usize, unmutated: Steps },
+    /// These mutants are on, each at a site of its own.
+    On { mutants: &'a [On], unmutated: Steps },
 }
 
-impl Switch {
+/// A mutant's index, and its site.
+#[derive(Clone, Copy, Debug)]
+pub struct On {
+    pub site: Site,
+    pub mutant: usize,
+}
+
+impl Switch<'_> {
     pub fn set(self, command: &mut Command) {
         let budget = |steps: u64| steps.saturating_mul(STEPS_FACTOR).max(STEPS_FLOOR);
         let value = match self {
-            Switch::Off => format!("0 0 {0} {0}", u64::MAX),
+            Switch::Off => format!("{0} {0} 0 0", u64::MAX),
             Switch::Record => "record".to_owned(),
-            Switch::On { site, mutant, unmutated: Steps { total, longest_unit } } => {
-                format!("{site} {} {} {}", arm_number(mutant), budget(total), budget(longest_unit))
+            Switch::On { mutants, unmutated: Steps { total, longest_unit } } => {
+                let pairs =
+                    mutants.iter().map(|on| format!(" {} {}", on.site, arm_number(on.mutant)));
+                format!("{} {}{}", budget(total), budget(longest_unit), String::from_iter(pairs))
             }
         };
         command.env(name(runtime::SWITCH_VARIABLE), value);

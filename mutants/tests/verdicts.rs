@@ -294,6 +294,49 @@ fn a_suite_that_mutants_spend_long_in_is_optimised_and_keeps_its_verdicts() {
     assert_eq!((project.list("caught").len(), project.list("missed").len()), (1, 39));
 }
 
+/// 24 tests, each the only one to reach its function, whose two mutants pass it.
+fn tests_apart(more: &str) -> Project {
+    let rules = (0..24).map(|rule| {
+        format!(
+            "pub fn rule_{rule}(n: u8, _out: &mut u8) {{ *_out = n >> 1; }}
+            #[test] fn plays_{rule}() {{ rule_{rule}(0, &mut 0); }}\n"
+        )
+    });
+    Project::with_library(&(String::from_iter(rules) + more))
+}
+
+#[test]
+fn survivors_that_share_no_test_are_confirmed_in_a_few_whole_runs() {
+    let project = tests_apart(
+        r#"#[test] fn counts() {
+            let file = std::fs::File::options().append(true).create(true).open(env!("RUNS"));
+            std::io::Write::write_all(&mut file.unwrap(), b".").unwrap();
+        }"#,
+    );
+    let runs = project.beside("runs");
+    Ran::of(project.command(&["mutants"]).env("RUNS", &runs)).exits(2);
+    assert_eq!(project.list("missed").len(), 48);
+    let runs = std::fs::read(runs).unwrap().len();
+    assert!((10..30).contains(&runs), "{runs}");
+}
+
+#[test]
+fn mutants_that_only_a_later_test_sees_are_caught_though_together_they_cancel() {
+    let project = tests_apart(
+        "use std::sync::atomic::{AtomicI8, Ordering::SeqCst};
+        static OPEN: AtomicI8 = AtomicI8::new(0);
+        pub fn open() { OPEN.fetch_add(1, SeqCst); }
+        pub fn close() { OPEN.fetch_sub(1, SeqCst); }
+        #[test] fn a_opens() { open(); }
+        #[test] fn b_closes() { close(); }
+        #[test] fn z_all_is_closed() { assert_eq!(OPEN.load(SeqCst), 0); }",
+    );
+    Ran::of(project.command(&["mutants"]).env("RUST_TEST_THREADS", "1")).exits(2);
+    let caught = project.list("caught").join("\n");
+    assert!(caught.contains("replace open with") && caught.contains("replace close with"));
+    assert_eq!(project.list("missed").len(), 48);
+}
+
 #[test]
 fn a_flaky_test_is_named_and_kills_nothing() {
     let project = Project::with_library(

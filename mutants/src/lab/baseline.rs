@@ -44,6 +44,8 @@ pub struct Baseline {
     pub failure: Option<Vec<Site>>,
     /// Programs that can be run test by test, and their tests.
     divisible: Vec<(usize, String)>,
+    /// For each program whose tests all pass alone, their number.
+    apart: HashMap<usize, usize>,
 }
 
 impl Baseline {
@@ -150,13 +152,17 @@ impl Baseline {
             }
             Ok((first, is_flaky))
         })?;
+        let mut entangled = BTreeSet::new();
         for ((launch, name), (tried, is_flaky)) in tests.into_iter().zip(tried) {
-            if is_flaky {
-                self.flaky.insert(name);
-            } else if tried.has_passed() && tried.transcript.tests.keys().eq([&name]) {
+            if tried.has_passed() && tried.transcript.tests.keys().eq([&name]) {
+                *self.apart.entry(launch).or_default() += 1;
                 self.add_witness(launch, Some(name), tried);
+            } else {
+                entangled.insert(launch);
+                self.flaky.extend(is_flaky.then_some(name));
             }
         }
+        self.apart.retain(|launch, _| !entangled.contains(launch));
         Ok(())
     }
 
@@ -189,6 +195,18 @@ impl Baseline {
         });
         let wholes = wholes.map(|(index, _)| index).collect();
         (singles, wholes)
+    }
+
+    /// The single tests of a program that reach a site.
+    pub fn singles_in(&self, launch: usize, site: Site) -> Vec<usize> {
+        let mut singles = self.reaching(site).0;
+        singles.retain(|&single| self.witnesses[single].launch == launch);
+        singles
+    }
+
+    /// How many tests a program has, or 0 unless each of them is known to pass alone.
+    pub fn tests_apart(&self, launch: usize) -> usize {
+        self.apart.get(&launch).copied().unwrap_or(0)
     }
 
     fn is_flaky(&self, witness: usize) -> bool {

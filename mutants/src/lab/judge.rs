@@ -12,11 +12,14 @@ use super::baseline::{Baseline, Witness};
 use super::pace::Pace;
 use super::trial::{Desk, Purpose, Trial, Tried};
 use crate::mutant::Mutant;
-use crate::switch::{Site, Switch};
+use crate::switch::{On, Switch};
 
 /// The share of a program's time that may go on its tests one by one, before it is run whole.
 /// A survivor must be run whole anyway.
 const SINGLES_SHARE: f64 = 0.25;
+
+/// A mutant waits for a crowd only if at most one in this many of a program's tests reach it.
+const CROWD_TESTS_MIN: usize = 8;
 
 /// How each witness has fared against the mutants of each file.
 #[derive(Default)]
@@ -33,26 +36,36 @@ pub struct Case<'a> {
     pub baseline: &'a Baseline,
     pub record: &'a Record,
     pub pace: &'a Pace,
-    pub index: usize,
     pub mutant: &'a Mutant,
-    pub site: Site,
+    pub on: On,
+    /// Whether whole programs may be left to a crowd.
+    pub may_wait: bool,
 }
 
 /// A judgement, and the witness that it rests on.
+#[derive(Clone)]
 pub struct Ruling {
     pub judgement: Judgement,
     pub killer: Option<usize>,
+    /// The whole programs that a survivor has yet to pass.
+    pub unconfirmed: Vec<usize>,
+}
+
+impl Ruling {
+    pub fn new(judgement: Judgement, killer: Option<usize>) -> Self {
+        Ruling { judgement, killer, unconfirmed: Vec::new() }
+    }
 }
 
 impl Case<'_> {
     /// `None` if only a real build can tell.
     pub fn judge(&self) -> Result<Option<Ruling>> {
-        let (singles, wholes) = self.baseline.reaching(self.site);
+        let (singles, wholes) = self.baseline.reaching(self.on.site);
         let mut ruling = match self.mutant.runs_every_test {
             true => self.count_failures(&singles, &wholes)?,
             false => self.find_a_failure(&singles, &wholes)?,
         };
-        if let Some(Ruling { judgement, killer: None }) = &mut ruling {
+        if let Some(Ruling { judgement, killer: None, .. }) = &mut ruling {
             let witnesses = &self.baseline.witnesses;
             let undivided = wholes.iter().filter(|&&whole| {
                 singles.iter().all(|&single| witnesses[single].launch != witnesses[whole].launch)
@@ -69,7 +82,16 @@ impl Case<'_> {
     }
 
     fn find_a_failure(&self, singles: &[usize], wholes: &[usize]) -> Result<Option<Ruling>> {
-        for witness in self.order(singles.to_vec(), wholes.to_vec()) {
+        let order = self.order(singles.to_vec(), wholes.to_vec());
+        let (unconfirmed, order): (Vec<_>, Vec<_>) =
+            order.iter().partition(|&&witness| self.can_wait(witness, &order));
+        let judgement = Judgement::woven(Verdict::Survived);
+        self.try_in_turn(&order, Ruling { judgement, killer: None, unconfirmed })
+    }
+
+    /// The ruling of the first witness that fails, or else `survival`.
+    pub fn try_in_turn(&self, witnesses: &[usize], survival: Ruling) -> Result<Option<Ruling>> {
+        for &witness in witnesses {
             let tried = self.try_with(witness, Purpose::Verdict { flaky: &self.baseline.flaky })?;
             self.note(witness, &tried);
             if self.is_in_doubt(witness, &tried)? {
@@ -80,10 +102,21 @@ impl Case<'_> {
                     failed: self.failures(witness, &tried),
                     ..Judgement::woven(tried.verdict)
                 };
-                return Ok(Some(Ruling { judgement, killer: Some(witness) }));
+                return Ok(Some(Ruling::new(judgement, Some(witness))));
             }
         }
-        Ok(Some(Ruling { judgement: Judgement::woven(Verdict::Survived), killer: None }))
+        Ok(Some(survival))
+    }
+
+    /// Whether this is a whole program, of whose tests few reach the mutant and are all tried alone.
+    fn can_wait(&self, witness: usize, order: &[usize]) -> bool {
+        let Witness { launch, test, .. } = &self.baseline.witnesses[witness];
+        if !self.may_wait || test.is_some() {
+            return false;
+        }
+        let singles = self.baseline.singles_in(*launch, self.on.site);
+        (1..=self.baseline.tests_apart(*launch) / CROWD_TESTS_MIN).contains(&singles.len())
+            && singles.iter().all(|single| order.contains(single))
     }
 
     /// The likeliest kill for the time comes first.
@@ -164,7 +197,7 @@ impl Case<'_> {
                 judgement.failed.extend(failed);
             }
         }
-        Ok(Some(Ruling { judgement, killer }))
+        Ok(Some(Ruling::new(judgement, killer)))
     }
 
     fn failures(&self, witness: usize, tried: &Tried) -> BTreeSet<String> {
@@ -181,7 +214,7 @@ impl Case<'_> {
 
     fn try_with(&self, witness: usize, purpose: Purpose<'_>) -> Result<Tried> {
         let witness = &self.baseline.witnesses[witness];
-        let switch = Switch::On { site: self.site, mutant: self.index, unmutated: witness.steps };
+        let switch = Switch::On { mutants: &[self.on], unmutated: witness.steps };
         let launch = &self.baseline.launches[witness.launch];
         let tried =
             self.desk.run(Trial { launch, test: witness.test.as_deref(), switch, purpose })?;

@@ -1,12 +1,14 @@
 //! Gives every mutant a verdict. A shortcut may save time here, but never decides a doubt.
 
 mod baseline;
+mod crowd;
 mod journal;
 mod judge;
 mod pace;
 mod pool;
 mod prepare;
 mod rebuild;
+mod round;
 mod session;
 mod transcript;
 mod trial;

@@ -2,23 +2,23 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use playproof_reports::mutant::Verdict;
 
 use super::baseline::Baseline;
 use super::journal::Journal;
-use super::judge::{Case, Record, Ruling};
+use super::judge::{Record, Ruling};
 use super::pace::{Pace, SAMPLE};
 use super::prepare::Ready;
 use super::rebuild::Lane;
+use super::round::Round;
 use super::trial::{Desk, Purpose, Trial};
 use super::{Findings, Judgement, Lab, pool};
-
 use crate::scratch;
 use crate::shim::Optimised;
-use crate::switch::{Site, Switch};
+use crate::switch::{On, Switch};
 use crate::weave::{Placement, Weaver};
 
 /// Fewer mutants seldom pay for any optimising.
@@ -92,48 +92,47 @@ impl Session<'_, '_> {
         for index in self.unjudged() {
             match (self.weaver.placement(index), woven.sites[index]) {
                 (Placement::Unviable, _) => self.settle(index, Judgement::woven(Verdict::Unviable)),
-                (Placement::Near | Placement::Body, Some(site)) => queue.push((index, site)),
+                (Placement::Near | Placement::Body, Some(site)) => {
+                    queue.push(On { site, mutant: index })
+                }
                 _ => {}
             }
         }
         self.findings.flaky.extend(baseline.flaky.iter().cloned());
-        baseline.run_singly(&mut desks, &Vec::from_iter(queue.iter().map(|(_, site)| *site)))?;
+        baseline.run_singly(&mut desks, &Vec::from_iter(queue.iter().map(|on| on.site)))?;
         self.lab.progress.say("Judging");
         // In an order that says nothing of their cost, the first mutants foretell the rest.
-        queue.sort_by_cached_key(|(index, _)| scratch::digest(&self.lab.mutants[*index].name));
+        queue.sort_by_cached_key(|on| scratch::digest(&self.lab.mutants[on.mutant].name));
         // A hang lasts as its test does. Begun early, it leaves no worker idle at the end.
         let is_dear = |site| baseline.least_time_reaching(site) > DEAR_TIME;
         queue
             .get_mut(SAMPLE..)
             .unwrap_or_default()
-            .sort_by_cached_key(|&(_, site)| Reverse(is_dear(site)));
+            .sort_by_cached_key(|on| Reverse(is_dear(on.site)));
         let record = Record::default();
         while !queue.is_empty() {
             baseline.flaky.extend(self.findings.flaky.iter().cloned());
             let pace = Pace::new(queue.len(), &baseline.launches, optimised);
-            let rulings = pool::map(&mut desks, &queue, |desk, &(index, site)| {
-                if !pace.goes_on() {
-                    return Ok(None);
-                }
-                let ruling = self.rule_on(index, site, desk, &baseline, &record, &pace)?;
-                if self.is_serial {
-                    // A failed test may have left files that would fail it for the next mutant.
-                    self.lab.scratch.copy_into(&self.lab.bench.tree, woven.files())?;
-                }
-                Ok(ruling)
-            })?;
+            let round = Round {
+                session: self,
+                baseline: &baseline,
+                woven: &woven,
+                record: &record,
+                pace: &pace,
+            };
+            let rulings = round.rule_on_all(&mut desks, &queue)?;
             let killers: BTreeSet<_> =
                 rulings.iter().flatten().filter_map(|ruling| ruling.killer).collect();
             let flaky = recheck(&baseline, &mut desks, &Vec::from_iter(killers))?;
             self.findings
                 .flaky
                 .extend(baseline.flaky.iter().chain(flaky.values().flatten()).cloned());
-            for ((index, site), ruling) in std::mem::take(&mut queue).into_iter().zip(rulings) {
+            for (on, ruling) in std::mem::take(&mut queue).into_iter().zip(rulings) {
                 match ruling {
                     Some(Ruling { killer: Some(killer), .. }) if flaky.contains_key(&killer) => {
-                        queue.push((index, site))
+                        queue.push(on)
                     }
-                    Some(ruling) => self.findings.judgements[index] = Some(ruling.judgement),
+                    Some(ruling) => self.findings.judgements[on.mutant] = Some(ruling.judgement),
                     None => {}
                 }
             }
@@ -148,45 +147,6 @@ impl Session<'_, '_> {
             }
         }
         Ok(BTreeSet::new())
-    }
-
-    /// `None` if only a real build can tell.
-    fn rule_on(
-        &self,
-        index: usize,
-        site: Site,
-        desk: &Desk,
-        baseline: &Baseline,
-        record: &Record,
-        pace: &Pace,
-    ) -> Result<Option<Ruling>> {
-        let (lab, started) = (self.lab, Instant::now());
-        let mutant = &lab.mutants[index];
-        let ruling = match self.journal.earlier(index, &baseline.flaky) {
-            Some(judgement) => {
-                let (singles, wholes) = baseline.reaching(site);
-                let killer = singles
-                    .into_iter()
-                    .chain(wholes)
-                    .find(|&witness| judgement.failed.contains(&baseline.name(witness)));
-                Some(Ruling { judgement, killer })
-            }
-            None => Case { desk, baseline, record, pace, index, mutant, site }.judge()?,
-        };
-        let is_sure = |Judgement { verdict, is_woven, .. }: &Judgement| {
-            !(*verdict == Verdict::Survived && *is_woven && lab.may_notice_moved_lines(index))
-        };
-        let Some(ruling) = ruling.filter(|ruling| is_sure(&ruling.judgement)) else {
-            return Ok(None);
-        };
-        let (Judgement { verdict, failed, .. }, time) = (&ruling.judgement, started.elapsed());
-
-        lab.progress.trace(|| {
-            format!("Judged in {:.3} s: {}: {verdict} {failed:?}", time.as_secs_f64(), mutant.name)
-        });
-        lab.progress.advance();
-        self.journal.add(index, &ruling.judgement)?;
-        Ok(Some(ruling))
     }
 
     fn rebuild(&self, mutants: &[usize], doing: &'static str) -> Result<Vec<Judgement>> {

@@ -31,7 +31,7 @@ pub struct Trial<'a> {
     pub launch: &'a Launch,
     /// One test of the program, or all of them.
     pub test: Option<&'a str>,
-    pub switch: Switch,
+    pub switch: Switch<'a>,
     pub purpose: Purpose<'a>,
 }
 
