@@ -104,9 +104,9 @@ pub const ALL: [Case; 11] = [
         origin: Origin::ThisRepository,
         files: &[],
         cargo_arguments: &["--tests"],
-        shards: Some(80),
+        shards: Some(40),
         gamma: Some(Gamma {
-            opt_level: "1",
+            opt_level: "0",
             arguments: &[
                 "--package=playproof-core",
                 "--test-package=playproof-core",
