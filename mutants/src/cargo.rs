@@ -24,6 +24,11 @@ pub fn program() -> OsString {
     env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
 }
 
+/// Whether rustc has been computing a constant for so long that it may never finish.
+pub fn is_slow_constant(said: &Diagnostic) -> bool {
+    said.message == "constant evaluation is taking a long time"
+}
+
 /// A copy of the workspace, and the folder that it is built in.
 #[derive(Clone, Debug)]
 pub struct Bench {
@@ -193,13 +198,15 @@ impl<'a> Toolchain<'a> {
         self.project.profile.as_deref().unwrap_or("test")
     }
 
-    /// Builds the tests, and returns how cargo would start each program. Only doctests are run.
+    /// Builds the tests, and returns how cargo would start each program. Only doctests are run. It
+    /// gives up at a diagnostic that `is_fatal`.
     pub fn capture(
         &self,
         bench: &Bench,
         packages: &[String],
         optimised: &Optimised,
         records: &Utf8Path,
+        is_fatal: impl Fn(&Diagnostic) -> bool,
     ) -> Result<(Build, Vec<Launch>)> {
         let runner = toml::Value::from(vec![
             Utf8PathBuf::try_from(env::current_exe()?)?.as_str(),
@@ -212,7 +219,7 @@ impl<'a> Toolchain<'a> {
         // also makes cargo keep the two kinds of build apart.
         command.env("CARGO_INCREMENTAL", if optimised.packages.is_empty() { "1" } else { "0" });
         command.env(shim::OPTIMISED, serde_json::to_string(optimised)?);
-        let build = Build::run(command, Limits::default(), |_| ControlFlow::Continue(()))?.0;
+        let build = Build::run(command, Limits::default(), |_| (), is_fatal)?.0;
 
         let mut launches = Vec::new();
         for record in records.read_dir_utf8()? {
@@ -242,7 +249,8 @@ impl Build {
     pub fn run(
         command: Command,
         limits: Limits,
-        mut read: impl FnMut(&str) -> ControlFlow<()>,
+        mut read: impl FnMut(&str),
+        is_fatal: impl Fn(&Diagnostic) -> bool,
     ) -> Result<(Build, Ending)> {
         let mut build = Build::default();
         let mut is_disk_full = false;
@@ -251,7 +259,9 @@ impl Build {
                 || line.contains("not enough space on the disk");
             match line.starts_with("{\"reason\":").then(|| serde_json::from_str(line)) {
                 Some(Ok(Message::CompilerMessage(message))) => {
-                    build.diagnostics.push(message.message)
+                    if is_fatal(build.diagnostics.push_mut(message.message)) {
+                        return ControlFlow::Break(());
+                    }
                 }
                 Some(Ok(Message::BuildFinished(finished))) => build.has_compiled = finished.success,
                 Some(Ok(Message::CompilerArtifact(artifact))) => {
@@ -260,7 +270,7 @@ impl Build {
                 Some(Ok(_)) => {}
                 _ => {
                     build.output.push(line);
-                    return read(line);
+                    read(line);
                 }
             }
             ControlFlow::Continue(())

@@ -270,6 +270,21 @@ fn a_module_without_the_prelude_is_rebuilt_and_the_rest_is_not() {
 }
 
 #[test]
+#[ignore = "slow: it waits for the clock on a build"]
+fn a_mutant_whose_constant_never_ends_has_hung_and_holds_up_no_other() {
+    let project = Project::with_library(
+        "pub fn three(out: &mut u8) {
+            const THREE: u8 = { let mut n = 0; while n < 3 { n += 1; } n };
+            *out = THREE;
+        }
+        #[test] fn is_three() { let mut n = 0; three(&mut n); assert_eq!(n, 3); }",
+    );
+    project.run(&["mutants"]).exits(0);
+    assert_eq!(project.list("timeout"), ["src/lib.rs:2:64: replace += with *= in three"]);
+    assert_eq!((project.list("caught").len(), rebuilt(&project).len()), (4, 1));
+}
+
+#[test]
 fn a_constant_that_a_block_comments_doctest_reads_is_caught_by_it() {
     let project = Project::with_library(
         "/**\n```\nassert_eq!(game::WIND, -3);\n```\n*/\npub const WIND: i8 = -3;",

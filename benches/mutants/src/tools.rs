@@ -106,6 +106,8 @@ impl Tools {
             "-j2",
             "--minimum-test-timeout=2",
             "--cap-lints=true",
+            // Or it would wait for ever on a constant that loops.
+            "--build-timeout=150",
             "--sharding=round-robin",
         ];
         let mut command = self.command("cargo", &words, project);

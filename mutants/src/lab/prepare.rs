@@ -45,7 +45,9 @@ impl Session<'_, '_> {
             }
             scratch.copy_into(&bench.tree, woven.files())?;
             let records = scratch.fresh_folder("launches")?;
-            let (build, launches) = toolchain.capture(bench, self.packages, optimised, &records)?;
+            let may_not_end = |said: &_| woven.slow_to_compile(&bench.tree, said).is_some();
+            let (build, launches) =
+                toolchain.capture(bench, self.packages, optimised, &records, may_not_end)?;
             if !build.has_succeeded {
                 progress.trace(|| build.account());
             }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -13,7 +12,7 @@ use playproof_reports::protocol;
 
 use super::transcript::Transcript;
 use super::{Judgement, Lab};
-use crate::cargo::{Bench, Build};
+use crate::cargo::{Bench, Build, is_slow_constant};
 use crate::mutant::Mutant;
 use crate::process::{Ending, Limits};
 use crate::scratch;
@@ -127,18 +126,13 @@ impl<'a> Lane<'a> {
         self.lab.scratch.copy_into(&self.bench.tree, edited)?;
         let attempt = |time| {
             let command = self.lab.toolchain.test(&self.bench, self.packages, &["--no-run"])?;
-            let (build, ending) =
-                Build::run(command, Limits { time, ..Limits::default() }, |_| {
-                    ControlFlow::Continue(())
-                })?;
+            let limits = Limits { time, ..Limits::default() };
+            let (build, ending) = Build::run(command, limits, |_| (), |_| false)?;
             anyhow::Ok((build, ending == Ending::TimedOut))
         };
         let timeout = mutant.and(self.build_timeout);
         let (build, has_timed_out) = attempt(timeout)?;
-        let has_slow_constant = build
-            .diagnostics
-            .iter()
-            .any(|said| said.message == "constant evaluation is taking a long time");
+        let has_slow_constant = build.diagnostics.iter().any(is_slow_constant);
         match has_timed_out && !has_slow_constant {
             true => attempt(timeout.map(|timeout| timeout * BUILD_PATIENCE)),
             false => Ok((build, has_timed_out)),
@@ -166,12 +160,12 @@ impl<'a> Lane<'a> {
                 .envs(stops_early.then_some((protocol::FAIL_FAST, "1"))),
         };
         let (mut transcript, mut has_crashed) = (Transcript::default(), false);
-        let (build, ending) = Build::run(command, limits, |line| {
+        let read = |line: &str| {
             has_crashed |=
                 line.contains("process didn't exit successfully") && line.contains("(signal: ");
             transcript.read(line);
-            ControlFlow::Continue(())
-        })?;
+        };
+        let (build, ending) = Build::run(command, limits, read, |_| false)?;
         let verdict = match ending {
             Ending::Succeeded => Verdict::Survived,
             Ending::Crashed => bail!("cargo was killed:\n{}", build.account()),

@@ -6,6 +6,7 @@ use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 
 use super::{Label, Placement, Weaver, Woven};
+use crate::cargo::is_slow_constant;
 use crate::shim::RUNTIME_CRATE;
 
 /// Errors that say an operator does not exist for its operands, whatever surrounds it.
@@ -40,6 +41,10 @@ fn file_of(root: &Utf8Path, span: &DiagnosticSpan) -> Option<Utf8PathBuf> {
     Some(crate::scratch::normalise(&root.join(&span.file_name)).strip_prefix(root).ok()?.to_owned())
 }
 
+fn all_spans(diagnostic: &Diagnostic) -> impl Iterator<Item = &DiagnosticSpan> {
+    diagnostic.spans.iter().chain(diagnostic.children.iter().flat_map(|note| &note.spans))
+}
+
 impl Woven {
     /// The labels at a span, from the inside out. A span inside a macro counts where that is called.
     fn labels(&self, root: &Utf8Path, span: &DiagnosticSpan) -> Vec<&Label> {
@@ -55,6 +60,15 @@ impl Woven {
     fn primary_labels(&self, root: &Utf8Path, diagnostic: &Diagnostic) -> Vec<&Label> {
         let primary = diagnostic.spans.iter().find(|span| span.is_primary);
         primary.map(|span| self.labels(root, span)).unwrap_or_default()
+    }
+
+    /// The mutant whose own copy of a constant the compiler is stuck on.
+    pub fn slow_to_compile(&self, root: &Utf8Path, diagnostic: &Diagnostic) -> Option<usize> {
+        let mut spans = all_spans(diagnostic).filter(|_| is_slow_constant(diagnostic));
+        spans.find_map(|span| match self.labels(root, span).first() {
+            Some(Label::Arm(mutant) | Label::Value(mutant)) => Some(*mutant),
+            _ => None,
+        })
     }
 
     /// The mutants that a successful build left out.
@@ -91,6 +105,8 @@ impl Weaver<'_> {
         for diagnostic in diagnostics {
             let code = diagnostic.code.as_ref().map_or("", |code| &code.code);
             let is_error = diagnostic.level == DiagnosticLevel::Error;
+            moves
+                .extend(woven.slow_to_compile(root, diagnostic).map(|it| (it, Placement::Rebuild)));
             if !is_error && !diagnostic.message.ends_with("playproof: no default") {
                 continue;
             }
@@ -112,10 +128,7 @@ impl Weaver<'_> {
             {
                 moves.push((mutant, Placement::Unviable));
             } else if is_error {
-                let spans = diagnostic
-                    .spans
-                    .iter()
-                    .chain(diagnostic.children.iter().flat_map(|note| &note.spans));
+                let spans = all_spans(diagnostic);
                 let others: Vec<_> =
                     spans.filter_map(|span| woven.labels(root, span).first().copied()).collect();
                 let arms = others.iter().copied().filter(|label| matches!(label, Label::Arm(_)));

@@ -12,6 +12,8 @@ mod file;
 mod inference;
 mod outline;
 mod splice;
+#[cfg(test)]
+mod tests;
 mod usage;
 
 use std::collections::BTreeMap;
