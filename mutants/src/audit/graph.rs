@@ -171,4 +171,27 @@ mod tests {
     fn a_constant_reaches_all_that_its_tests_do() {
         assert_eq!(around("LEVEL"), ["score", "helper"]);
     }
+
+    /// The functions that may be run through this name.
+    fn behind(code: &str, name: &str) -> Option<Vec<String>> {
+        let (graph, name) = (Graph::new([&Source::new("a.rs".into(), code)]), name.to_owned());
+        let reached = graph.behind([&name])?;
+        let functions = graph.items.iter().filter(|item| item.kind == Kind::Function);
+        let held = functions.filter(|it| reached.may_hold("a.rs".into(), &it.range));
+        Some(held.map(Item::title).collect())
+    }
+
+    #[test]
+    fn programs_foreign_impls_and_what_macros_make_are_reached_without_their_names() {
+        let code = "fn main() { start() } fn start() {} fn runs() { Command::new() }
+            impl Score for u8 { fn bonus() {} } fn scores<S: Score>() {}
+            rule! { Wind => blow } fn blow() {} fn sails() { Wind }
+            use other::imported; #[test] fn lonely() { blow() }";
+        assert_eq!(behind(code, "runs").unwrap(), ["main", "start", "runs"]);
+        assert_eq!(behind(code, "scores").unwrap(), ["u8::bonus", "scores"]);
+        assert_eq!(behind(code, "sails").unwrap(), ["blow", "sails"]);
+        for no_function in ["imported", "lonely", "Command"] {
+            assert_eq!(behind(code, no_function), None);
+        }
+    }
 }

@@ -340,4 +340,28 @@ mod tests {
             prop_assert_eq!(tokens(&dressed), tokens(plain));
         }
     }
+
+    #[test]
+    fn every_kind_of_item_is_found_with_its_kind_and_title() {
+        let code = "mod file; table! { a } cases! { #[test] fn a() {} } #[inline] fn plain() {}
+            trait Shape { const SIDES: u8; fn area(&self) {} }
+            impl Shape for a::Ball<u8> { const SIDES: u8 = 1; type Unit = u8; }
+            impl Ball {} impl Copy for Ball {}";
+        let items = items(code).unwrap();
+        let found =
+            Vec::from_iter(items[1..].iter().map(|it| format!("{:?} {}", it.kind, it.title())));
+        let expected = "Module file, Opaque table!, Test cases!, Function plain, Other SIDES, \
+            Function area, Other Ball::SIDES, Other Ball::Unit, Other Ball";
+        assert_eq!(found.join(", "), expected);
+        assert!(items[5].is_same_as(&items[5]) && !items[5].is_same_as(&items[7]));
+    }
+
+    #[test]
+    fn a_doctest_is_the_fenced_and_indented_lines_and_no_prose() {
+        let code = "/// before\n/// ```\n/// fenced()\n/// ```\n/// after\n///\n///     indented()\nfn f() {}";
+        let items = items(code).unwrap();
+        let doctest = items.iter().find(|item| item.range.is_empty() && item.kind != Kind::Module);
+        let has = |word| doctest.unwrap().mentions.contains(word);
+        assert_eq!(["before", "fenced", "after", "indented"].map(has), [false, true, false, true]);
+    }
 }

@@ -98,6 +98,28 @@ mod tests {
         assert_eq!(transcript.runs, 1);
     }
 
+    fn of(lines: &str) -> Transcript {
+        let mut transcript = Transcript::default();
+        lines.lines().for_each(|line| _ = transcript.read(line));
+        transcript
+    }
+
+    #[test]
+    fn a_run_shows_tests_only_if_it_names_or_counts_some() {
+        let empty = "running 0 tests\ntest result: ok. 0 passed; 0 failed;\nrunning late";
+        assert_eq!((of(empty).shows_tests(), of(empty).runs), (false, 1));
+        assert!(of("test result: ok. 10 passed; 0 failed;\ndone").shows_tests());
+        assert!(of("PASS [ 0.1s] game::suite a").shows_tests());
+    }
+
+    #[test]
+    fn flaky_tests_take_the_blame_only_for_their_own_failures() {
+        let flaky = BTreeSet::from(["a".to_owned()]);
+        assert!(of("test a ... FAILED\ntest a ... ok\ntest b ... ok").blames_only(&flaky));
+        assert!(!of("test a ... FAILED\ntest b ... FAILED").blames_only(&flaky));
+        assert!(!of("test a ... ok").blames_only(&flaky));
+    }
+
     proptest! {
         #![proptest_config(crate::seeded())]
 

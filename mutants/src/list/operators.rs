@@ -440,4 +440,44 @@ mod tests {
             fn f(a: [u8; 2]) -> Vec<u8> { match a.0 { 1 => Vec::with_capacity(8), _ => while a { break } } }";
         assert_eq!(mutated(skipped), []);
     }
+
+    fn names(code: &str) -> Vec<String> {
+        mutated(code).into_iter().map(|(name, _)| name).collect()
+    }
+
+    #[test]
+    fn every_kind_of_function_and_constant_is_mutated_and_named() {
+        let code = "#[inline] fn new() -> u8 { 1 }
+            #[cfg(unix)] mod m { const N: f32 = 2f32; const _: u8 = 1; }
+            #[cfg_attr(test, inline)] trait T { fn f() -> u8 { 3 } }
+            #[mutants::skip] trait U { fn f() -> u8 { 1 } }
+            impl A { const N: u8 = 4; #[mutants::skip] const M: u8 = 1; }
+            impl T for A { fn f() -> u8 { 5 } }";
+        let expected = [
+            "replace 1 with 2 in new",
+            "replace 2f32 with 3.0f32 in m::N",
+            "replace 3 with 4 in T::f",
+            "replace 4 with 5 in A::N",
+            "replace 5 with 6 in <impl T for A>::f",
+        ];
+        assert_eq!(names(code), expected);
+    }
+
+    #[test]
+    fn what_would_not_compile_or_is_data_is_left_alone() {
+        let of = |body: &str| names(&format!("fn f() -> A {{ {body} }}"));
+        let table = |length| format!("[{}]", "1,".repeat(length));
+        assert_eq!(of(&table(TABLE_ELEMENTS_MAX)).len(), TABLE_ELEMENTS_MAX);
+        let skipped = "(#[mutants::skip] A { a: 1 })";
+        for body in [&table(17), "[a; 3]", "a as u8 <= b", "'a: while a {}", "abs()", skipped] {
+            assert_eq!(of(body), [""; 0], "{body}");
+        }
+        assert_eq!(of("while a { loop { break } }"), ["replace while with if in f"]);
+        assert_eq!(
+            of("a += b; a + b; a >= b"),
+            ["delete statement a += b in f", "replace >= with > in f"]
+        );
+        assert_eq!(of("match a { A => b += c, _ => d() }").len(), 2);
+        assert_eq!(of("match a { A => b + c, _ => d() }"), [""; 0]);
+    }
 }

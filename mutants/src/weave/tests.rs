@@ -59,6 +59,9 @@ fn a_constant_is_woven_only_if_nothing_needs_it_at_compile_time() {
         "static S: usize = N;",
         "enum E { A = N as isize }",
         "use self::N as M;",
+        "use self::{N as M};",
+        "const M: usize = [0; N].len();",
+        "this file is no list of items: N",
         "use std::N;",
         "#[repr(align(N))] struct S;",
         "const _: usize = N;",
@@ -150,6 +153,8 @@ fn a_switch_goes_around_the_least_code_that_keeps_temporaries_and_types() {
         ("g(*(a.lock()) «+→*» 1);", "{ g(*(a.lock()) * 1); }"),
         ("g(h()[0] «+→*» 1);", "{ g(h()[0] * 1); }"),
         ("g(&h() «+→*» 1);", "{ g(&h() * 1); }"),
+        ("g(h().len() «+→*» 1);", "{ g(h().len() * 1); }"),
+        ("let b = h().x «+→*» 1;", "h().x * 1"),
         ("g(h().x «+→*» 1);", "{ g(h().x * 1); }"),
         ("g(h() «+→*» a.x);", "h() * a.x"),
         ("g((«-→»1) as u8);", "{ g(( 1) as u8); }"),
@@ -164,7 +169,24 @@ fn a_switch_goes_around_the_least_code_that_keeps_temporaries_and_types() {
         let (placement, text) = weave(BinaryOperator, &format!("fn f() {{ {body} }}"));
         assert!(placement == Near && text.contains(&format!("1 => {arm}, ")), "{body}: {text}");
     }
-    assert_placed(Body, BinaryOperator, &["fn f() { let ref r = g().b[h().c «+→*» 1]; }"]);
+    assert_placed(
+        Body,
+        BinaryOperator,
+        &[
+            "fn f() { let ref r = g().b[h().c «+→*» 1]; }",
+            "fn f() { let ref r = (*g(h().c «+→*» 1)); }",
+            "fn f() { let a = g(h().c «+→*» 1).map(|b| b); }",
+            "fn f() { const N: u8 = 1 «+→*» 2; g([0; N]); }",
+            "fn f() { static N: u8 = 1 «+→*» 2; }",
+            "fn f() { enum E { A = 1 «+→*» 2 } }",
+            "fn f() { let a: [u8; 1 «+→*» 2] = g(); }",
+        ],
+    );
+    assert_placed(
+        Near,
+        BinaryOperator,
+        &["impl S { fn f() { 1 «+→*» 2; } }", "trait T { fn f() { 1 «+→*» 2; } }"],
+    );
 }
 
 #[test]

@@ -52,5 +52,6 @@ fn junit_fails_the_checks_that_failed_and_says_why_a_mutant_is_skipped() {
     let junit = sample::report("").to_junit();
     let case = |name: &str| junit.split("<testcase").find(|case| case.contains(name)).unwrap();
     assert!(case("zone").contains("<failure") && !case("first").contains("<failure"));
+    assert!(case("unseen").contains("<failure") && !case("no-bonus").contains("<failure"));
     assert!(case("with &amp; in").contains("Only the sound depends on it"));
 }
