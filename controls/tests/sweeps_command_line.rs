@@ -32,7 +32,9 @@ impl Package {
     fn run_with(&self, demo: &str, arguments: &str, variables: &[(&str, &str)]) -> Ran {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sweeps_demo"));
         for (name, _) in std::env::vars_os() {
-            if name == "CI" || name.to_string_lossy().starts_with("PLAYPROOF_") {
+            // These two switch a mutant of the harness on in the child.
+            let is_kept = name == "PLAYPROOF_SWITCH" || name == "PLAYPROOF_LOG";
+            if name == "CI" || (name.to_string_lossy().starts_with("PLAYPROOF_") && !is_kept) {
                 command.env_remove(name);
             }
         }

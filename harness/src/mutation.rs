@@ -1,39 +1,38 @@
 //! What changes while `cargo playproof` judges a mutant.
 
-use std::cell::Cell;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use playproof_reports::protocol;
 
-thread_local! {
-    static WANTS_WHOLE_RESULTS: Cell<bool> = const { Cell::new(false) };
-}
+/// How many callers are waiting for whole results. Their work is spread over threads.
+static WHOLE_RESULTS_WANTED: AtomicUsize = AtomicUsize::new(0);
 
-/// Whether the subcommand runs this process. It then keeps every core busy with a mutant of its
-/// own, and finds hangs itself.
-pub(crate) fn is_supervised() -> bool {
-    static ON: LazyLock<bool> = LazyLock::new(|| std::env::var_os(protocol::MUTATING).is_some());
-    *ON
-}
-
-/// Whether a mutant is being judged, so that only the verdict matters: no shrinking, no saving.
+/// Whether a mutant is being judged, so that only the verdict matters: no shrinking, no saving. The
+/// subcommand then keeps every core busy with a mutant of its own, and finds hangs itself.
 pub(crate) fn is_on() -> bool {
-    is_supervised() && !WANTS_WHOLE_RESULTS.get()
+    static ON: LazyLock<bool> = LazyLock::new(|| std::env::var_os(protocol::MUTATING).is_some());
+    *ON && WHOLE_RESULTS_WANTED.load(Relaxed) == 0
 }
 
-/// Runs `work` without the shortcuts taken for a mutant. A test that asserts on a whole message
-/// would otherwise fail under every mutant, and seem to catch them all.
+/// Runs `work` without the shortcuts taken for a mutant. A test that asserts on a whole message, or
+/// that a game hangs, would otherwise fail under every mutant.
 pub(crate) fn with_whole_results<T>(work: impl FnOnce() -> T) -> T {
-    let before = WANTS_WHOLE_RESULTS.replace(true);
-    let results = work();
-    WANTS_WHOLE_RESULTS.set(before);
-    results
+    struct Wanted;
+    impl Drop for Wanted {
+        fn drop(&mut self) {
+            WHOLE_RESULTS_WANTED.fetch_sub(1, Relaxed);
+        }
+    }
+    WHOLE_RESULTS_WANTED.fetch_add(1, Relaxed);
+    let _wanted = Wanted;
+    work()
 }
 
 /// Whether the first failed check settles the matter.
 pub(crate) fn fails_fast() -> bool {
     static ON: LazyLock<bool> = LazyLock::new(|| std::env::var_os(protocol::FAIL_FAST).is_some());
-    *ON && !WANTS_WHOLE_RESULTS.get()
+    *ON && WHOLE_RESULTS_WANTED.load(Relaxed) == 0
 }
 
 /// Runs one unit of work, such as a run, a cell or an expansion, under a step budget of its own,

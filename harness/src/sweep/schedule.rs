@@ -146,7 +146,7 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
     /// Returns the runs that have something for the archive.
     fn play_batch(&mut self, plans: Vec<Plan>) -> Vec<Played<I, V>> {
         let mut ahead = Vec::new().into_iter();
-        if !mutation::is_supervised() && plans.len() > 1 {
+        if !mutation::is_on() && plans.len() > 1 {
             ahead = play_in_parallel(self.sweep, &self.archive, &plans, &self.open).into_iter();
         }
         let mut explored = Vec::new();

@@ -50,7 +50,7 @@ pub(crate) fn run<T: Send + 'static>(
     step_seconds_max: f64,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Hang> {
-    match mutation::is_supervised() {
+    match mutation::is_on() {
         true => Ok(work()),
         false => Crew::hire(rayon::current_num_threads()).watch(step_seconds_max, work),
     }

@@ -12,7 +12,7 @@ use crate::{mutation, story};
 /// Runs the suite's `index`th check, which fails if the game hangs in it.
 pub(crate) fn check<I: Input, V: View>(shared: &Arc<Shared<I, V>>, index: usize) -> Finding {
     let (name, check) = &shared.suite.checks[index];
-    if check.watches_itself() || mutation::is_supervised() {
+    if check.watches_itself() || mutation::is_on() {
         return shared.run_check(index, &shared.factory);
     }
     let seconds_max = shared.suite.step_seconds_max;

@@ -102,3 +102,11 @@ fn a_check_that_is_slow_as_a_whole_is_no_hang() {
     });
     on_threads(1, || suite.results().iter().for_each(|result| _ = pass(result)));
 }
+
+#[test]
+fn results_still_notice_a_hang_while_a_mutant_is_judged() {
+    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", "hangs::a_game_that_never_starts_is_a_hang"]);
+    let output = command.env("PLAYPROOF_MUTATING", "1").output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("1 passed"));
+}
