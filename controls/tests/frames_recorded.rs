@@ -156,3 +156,9 @@ proptest! {
         let _ = read_with(text.as_bytes(), |file| file.unit(Unit::Seconds));
     }
 }
+
+#[test]
+fn an_application_cannot_be_chosen_in_a_table_that_names_none() {
+    let read = read_with(b"Index,FrameTime\n1,16\n2,17\n", |file| file.application("game.exe"));
+    assert_eq!(read, Err("frames.csv: there is no column Application".to_owned()));
+}

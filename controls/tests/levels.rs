@@ -260,10 +260,20 @@ fn a_game_that_differs_between_builds_is_not_believed() {
 fn settings_that_could_prove_nothing_fail() {
     let no_inputs = Level::new([], |hero: &Hero| *hero, |_| false).unsolvable();
     assert_eq!(failure(run(SOUND, no_inputs)), "cellar has no inputs to try");
-    assert_eq!(
-        failure(check(SOUND, |it| it.stop_at_first_win().never_stuck())),
-        "cellar stops at the first win, but makes a claim about every state"
-    );
+    let claims: [fn(Claims) -> Claims; _] = [
+        |it| it.never_stuck(),
+        |it| it.states(5),
+        |it| it.shortest_solutions(1),
+        |it| it.always("anything", |_| true),
+        |it| it.each_move("anything", |_, _| true),
+        |it| it.needs("the key", |hero| hero.has_key),
+    ];
+    for claim in claims {
+        assert_eq!(
+            failure(check(SOUND, |it| claim(it.stop_at_first_win()))),
+            "cellar stops at the first win, but makes a claim about every state"
+        );
+    }
     assert_eq!(
         failure(check("@DE", |it| it.unsolvable().par(2))),
         "cellar is meant to be unsolvable, but makes a claim about its solutions"
@@ -336,4 +346,6 @@ fn a_recorded_solution_tells_what_an_edit_did() {
     assert_eq!(told(SOUND), format!("FILE has another start than cellar: {record}"));
     fs::write(&file, "playproof replay 1\ninput \"Left\"\nend\n").unwrap();
     assert!(told(SOUND).starts_with("FILE:2: "));
+    fs::remove_file(&file).and_then(|()| fs::create_dir(&file)).unwrap();
+    assert!(told(SOUND).starts_with("cannot read FILE: "));
 }

@@ -131,3 +131,14 @@ fn what_eq_ignores_is_a_difference_only_by_default() {
     assert!(failure(&only(suite())).starts_with("repeats broke"));
     pass(&only(suite().runs(5).compares_with_eq()));
 }
+
+#[test]
+fn hash_sets_with_other_members_are_a_difference() {
+    static BUILT: AtomicU64 = AtomicU64::new(0);
+    let build = |start: &_| {
+        let member = BUILT.fetch_add(1, Ordering::Relaxed);
+        toy(HashSet::from([member]), |_, (): &()| {})(start)
+    };
+    let message = only(Suite::new("toy", build).deterministic("repeats"));
+    assert!(failure(&message).contains("in one game but"), "{message:?}");
+}
