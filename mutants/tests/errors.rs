@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::{Project, Ran};
+use support::Project;
 
 const LIBRARY: &str = "pub fn heal(health: u8) -> u8 {
     health + 2
@@ -148,7 +148,7 @@ fn a_failed_install_of_cargo_mutants_is_explained() {
     let mut command = project.command(&["mutants"]);
     command.env("PATH", toolchain).env("XDG_CACHE_HOME", project.beside("cache"));
     command.env("CARGO_HOME", project.beside("cargo")).env("CARGO_NET_OFFLINE", "true");
-    Ran::of(&mut command)
+    support::Ran::of(&mut command)
         .exits(1)
         .says("Installing it into")
         .says("cargo install --locked cargo-mutants@27.1.0");

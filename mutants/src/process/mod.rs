@@ -76,6 +76,10 @@ pub fn run(mut command: Command, limits: Limits, mut reader: Option<Reader<'_>>)
             Some(Event::Line(line)) if read(&line).is_break() => break Ending::Failed,
             Some(Event::Line(_)) => {}
             Some(Event::Exited(status)) => {
+                #[cfg_attr(
+                    not(unix),
+                    expect(clippy::drop_non_drop, reason = "only Unix ends the children")
+                )]
                 drop(group);
                 while let Some(Event::Line(line)) = next(&events, Some(Instant::now() + GRACE)) {
                     let _ = read(&line);
