@@ -29,14 +29,6 @@ pub fn is_slow_constant(said: &Diagnostic) -> bool {
     said.message == "constant evaluation is taking a long time"
 }
 
-/// Woven lines are long, and every marker on one draws a warning that quotes it whole.
-fn without_source(mut said: Diagnostic) -> Diagnostic {
-    said.rendered.take_if(|_| said.level != DiagnosticLevel::Error);
-    said.spans.iter_mut().for_each(|span| span.text = Vec::new());
-    said.children = said.children.into_iter().map(without_source).collect();
-    said
-}
-
 /// A copy of the workspace, and the folder that it is built in.
 #[derive(Clone, Debug)]
 pub struct Bench {
@@ -267,7 +259,7 @@ impl Build {
                 || line.contains("not enough space on the disk");
             match line.starts_with("{\"reason\":").then(|| serde_json::from_str(line)) {
                 Some(Ok(Message::CompilerMessage(message))) => {
-                    if is_fatal(build.diagnostics.push_mut(without_source(message.message))) {
+                    if is_fatal(build.diagnostics.push_mut(message.message)) {
                         return ControlFlow::Break(());
                     }
                 }
