@@ -157,8 +157,11 @@ mod tests {
 
     fn around(name: &str) -> Vec<String> {
         let graph = Graph::new([&Source::new("a.rs".into(), CODE)]);
-        let reached = graph.around(graph.items.iter().filter(|item| item.name == name));
-        let functions = graph.items.iter().filter(|item| item.kind == Kind::Function);
+        functions(graph.around(graph.items.iter().filter(|item| item.name == name)))
+    }
+
+    fn functions(reached: Reached<'_>) -> Vec<String> {
+        let functions = reached.0.items.iter().filter(|item| item.kind == Kind::Function);
         functions.filter(|it| reached.may_hold("a.rs".into(), &it.range)).map(Item::title).collect()
     }
 
@@ -175,10 +178,7 @@ mod tests {
     /// The functions that may be run through this name.
     fn behind(code: &str, name: &str) -> Option<Vec<String>> {
         let (graph, name) = (Graph::new([&Source::new("a.rs".into(), code)]), name.to_owned());
-        let reached = graph.behind([&name])?;
-        let functions = graph.items.iter().filter(|item| item.kind == Kind::Function);
-        let held = functions.filter(|it| reached.may_hold("a.rs".into(), &it.range));
-        Some(held.map(Item::title).collect())
+        graph.behind([&name]).map(functions)
     }
 
     #[test]

@@ -12,6 +12,7 @@ mod file;
 mod inference;
 mod outline;
 mod splice;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 
-pub use outline::range_of;
+pub use syntax::range_of;
 
 use crate::mutant::{Mutant, Source};
 use crate::switch::Site;

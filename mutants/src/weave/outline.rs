@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use proc_macro2::TokenTree;
-use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Stmt};
 
 use super::inference::OpenLocals;
+use super::syntax::{
+    Search, has_let, inside_braces, is_block_like, is_lazy, is_owned, is_place, is_straight_code,
+    item_type, keeps_a_closure, range_of,
+};
 
 const ACCESSORS: [&str; 4] = ["deref", "deref_mut", "index", "index_mut"];
 
@@ -332,196 +334,5 @@ impl Visit<'_> for Outline {
             }
             _ => visit::visit_expr(self, expression),
         }
-    }
-}
-
-/// What a piece of syntax contains.
-#[derive(Default)]
-struct Search {
-    opaque_type: bool,
-    implementation: bool,
-    early_return: bool,
-    call: bool,
-    repeat: bool,
-    /// The result of a call is used as a place, so it may be a guard whose life matters.
-    temporary: bool,
-}
-
-impl Search {
-    fn finds(visit: impl FnOnce(&mut Search)) -> Search {
-        let mut search = Search::default();
-        visit(&mut search);
-        search
-    }
-}
-
-impl Visit<'_> for Search {
-    fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
-        self.opaque_type = true;
-    }
-
-    fn visit_item(&mut self, item: &syn::Item) {
-        let calls = self.call;
-        visit::visit_item(self, item);
-        self.call = calls;
-    }
-
-    fn visit_macro(&mut self, _: &syn::Macro) {
-        self.call = true;
-    }
-
-    fn visit_item_impl(&mut self, _: &syn::ItemImpl) {
-        self.implementation = true;
-    }
-
-    fn visit_expr(&mut self, expression: &Expr) {
-        let place = match expression {
-            Expr::Field(field) => Some(&field.base),
-            Expr::Index(index) => Some(&index.expr),
-            Expr::MethodCall(call) => Some(&call.receiver),
-            Expr::Reference(reference) => Some(&reference.expr),
-            Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => Some(&unary.expr),
-            _ => None,
-        };
-
-        self.call |= is_call(expression);
-        self.repeat |= matches!(expression, Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_));
-        self.temporary |= place.is_some_and(|place| is_call(place));
-        let had_return = self.early_return || matches!(expression, Expr::Return(_));
-        self.early_return = had_return;
-        visit::visit_expr(self, expression);
-        if matches!(expression, Expr::Closure(_) | Expr::Async(_)) {
-            // A `return` in there is its own.
-            self.early_return = had_return;
-        }
-    }
-}
-
-fn item_type(output: &syn::ReturnType) -> Option<String> {
-    let syn::ReturnType::Type(_, output) = output else { return None };
-    let syn::Type::ImplTrait(opaque) = &**output else { return None };
-    let mut traits = opaque.bounds.iter().filter_map(|bound| match bound {
-        syn::TypeParamBound::Trait(bound) => bound.path.segments.last(),
-        _ => None,
-    });
-    let (only, None) = (traits.next()?, traits.next()) else { return None };
-    let syn::PathArguments::AngleBracketed(list) = &only.arguments else { return None };
-    let syn::GenericArgument::AssocType(item) = list.args.first()? else { return None };
-    let is_nameable = !Search::finds(|search| search.visit_type(&item.ty)).opaque_type;
-    (only.ident == "Iterator" && is_nameable).then(|| item.ty.to_token_stream().to_string())
-}
-
-fn is_owned(parameter: &syn::FnArg) -> bool {
-    let kind = match parameter {
-        syn::FnArg::Receiver(receiver) => &*receiver.ty,
-        syn::FnArg::Typed(typed) => &*typed.ty,
-    };
-    match kind {
-        syn::Type::Path(path) => path
-            .path
-            .get_ident()
-            .is_none_or(|name| name.to_string().starts_with(char::is_uppercase)),
-        _ => !matches!(kind, syn::Type::Reference(_)),
-    }
-}
-
-fn is_call(expression: &Expr) -> bool {
-    match expression {
-        Expr::Paren(inner) => is_call(&inner.expr),
-        _ => matches!(
-            expression,
-            Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Try(_) | Expr::Await(_)
-        ),
-    }
-}
-
-/// Whether a loop only stands for a few copies of a body that neither calls nor loops.
-fn is_straight_code(repeat: &Expr) -> bool {
-    const LAPS_MAX: u64 = 16;
-    let is_small = |bound: &Option<Box<Expr>>| match bound.as_deref() {
-        Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. })) => {
-            number.base10_parse().is_ok_and(|number: u64| number <= LAPS_MAX)
-        }
-        _ => false,
-    };
-    let Expr::ForLoop(repeat) = repeat else { return false };
-    let body = || Search::finds(|search| search.visit_block(&repeat.body));
-    matches!(&*repeat.expr, Expr::Range(range) if is_small(&range.start) && is_small(&range.end))
-        && matches!(body(), Search { call: false, repeat: false, .. })
-}
-
-/// Whether the value is a closure, or an iterator that holds one. A wrong guess costs only time.
-fn keeps_a_closure(expression: &Expr) -> bool {
-    const ADAPTERS: [&str; 14] = [
-        "chain",
-        "cloned",
-        "copied",
-        "enumerate",
-        "filter",
-        "filter_map",
-        "flat_map",
-        "flatten",
-        "map",
-        "rev",
-        "scan",
-        "skip",
-        "take",
-        "take_while",
-    ];
-    match expression {
-        Expr::Closure(_) => true,
-        Expr::MethodCall(call) if ADAPTERS.iter().any(|name| call.method == name) => {
-            call.args.iter().chain([&*call.receiver]).any(keeps_a_closure)
-        }
-        _ => false,
-    }
-}
-
-fn is_place(expression: &Expr) -> bool {
-    match expression {
-        Expr::Paren(inner) => is_place(&inner.expr),
-        Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Deref(_)),
-        _ => matches!(
-            expression,
-            Expr::Field(_) | Expr::Index(_) | Expr::Path(_) | Expr::Reference(_)
-        ),
-    }
-}
-
-fn is_lazy(binary: &syn::ExprBinary) -> bool {
-    matches!(binary.op, BinOp::And(_) | BinOp::Or(_))
-}
-
-fn has_let(expression: &Expr) -> bool {
-    match expression {
-        Expr::Binary(binary) => {
-            matches!(binary.op, BinOp::And(_)) && (has_let(&binary.left) || has_let(&binary.right))
-        }
-        _ => matches!(expression, Expr::Let(_)),
-    }
-}
-
-fn is_block_like(expression: &Expr) -> bool {
-    use Expr::{Block, Const, ForLoop, If, Loop, Match, Unsafe, While};
-    matches!(
-        expression,
-        Block(_) | Const(_) | ForLoop(_) | If(_) | Loop(_) | Match(_) | Unsafe(_) | While(_)
-    )
-}
-
-fn inside_braces(block: &syn::Block) -> Range<usize> {
-    let braces = block.brace_token.span;
-    braces.open().byte_range().end..braces.close().byte_range().start
-}
-
-/// An expression's range, without its attributes: a `cfg` must stay outside our switch.
-pub fn range_of(expression: &Expr) -> Range<usize> {
-    let tokens: Vec<_> = expression.to_token_stream().into_iter().collect();
-    let is_attribute =
-        |pair: &&[TokenTree]| matches!(&pair[0], TokenTree::Punct(mark) if mark.as_char() == '#');
-    let own = &tokens[2 * tokens.chunks_exact(2).take_while(is_attribute).count()..];
-    match (own.first(), own.last()) {
-        (Some(first), Some(last)) => first.span().byte_range().start..last.span().byte_range().end,
-        _ => 0..0,
     }
 }

@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, Ident};
 
-use super::outline::range_of;
+use super::syntax::range_of;
 
 /// Standard macros whose arguments are ordinary expressions, evaluated where they stand.
 const PLAIN_MACROS: [&str; 18] = [
