@@ -65,6 +65,9 @@ async function start() {
     wasm_memory = instance.exports.memory;
     wasm_exports = instance.exports;
     wasm_exports.main();
+    // macroquad hears keys only from its first frame on, and a busy browser is slow to ask for one.
+    frameMilliseconds = performance.now();
+    wasm_exports.frame();
     dropOnProgram = window.ondrop;
     window.ondrop = (event) => {
         event.preventDefault();

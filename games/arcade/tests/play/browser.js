@@ -33,6 +33,7 @@ after(() => browser?.close());
 /** Runs in the page. From now on a frame is drawn only when a test says how long it took. */
 function fakeFrames() {
     let [waiting, milliseconds] = [null, 0];
+    performance.now = () => milliseconds;
     window.requestAnimationFrame = (callback) => {
         waiting = callback;
     };
@@ -100,6 +101,5 @@ export async function open(test, query = "", { fakesFrames = false, ...options }
         },
     };
     await arcade.until(() => true);
-    if (fakesFrames) await arcade.frames([0]);
     return arcade;
 }

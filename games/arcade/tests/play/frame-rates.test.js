@@ -1,4 +1,4 @@
-// The real page on a slow screen and on a fast one. Only `requestAnimationFrame` is changed.
+// The real page on a slow screen and on a fast one. Only the browser's clock is changed.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

@@ -22,6 +22,13 @@ test("Space hard-drops", async (t) => {
     assert.ok(game.score > 0);
 });
 
+test("a key counts even if the browser has not yet asked for a frame", async (t) => {
+    const arcade = await open(t, "game=blocks", { fakesFrames: true });
+    await arcade.press("Space");
+    await arcade.frames([0]);
+    assert.equal((await arcade.state()).game.pieces_locked, 1);
+});
+
 test("falling blocks move, turn and drop", async (t) => {
     const arcade = await open(t, "game=blocks&seed=1", { fakesFrames: true });
     await arcade.press("ArrowLeft ArrowLeft ArrowRight ArrowUp x z ArrowDown");

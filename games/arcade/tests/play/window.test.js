@@ -24,26 +24,35 @@ before(async () => {
 
 after(() => server?.kill());
 
+/** Whether the screen shows more than a blank window. Its picture is kept as `name`. */
+function isDrawn(name) {
+    const picture = screenshotPath(name);
+    run("import", ["-window", "root", picture], { env });
+    return Number(run("identify", ["-format", "%k", picture])) > 5;
+}
+
 /** Opens the menu and types `keys`. Returns the inputs that the game was given, and its state. */
 async function play(t, game, keys) {
     const cwd = mkdtempSync(join(scratch, game));
     const arcade = spawn(program, ["--seed", "1"], { cwd, env, stdio: "inherit" });
     const exit = once(arcade, "exit");
     t.after(() => (arcade.kill(), exit));
+    async function until(holds, failure) {
+        for (let tries = 0; !holds(); tries++) {
+            assert.ok(tries < 600 && arcade.exitCode === null, failure);
+            await sleep(100);
+        }
+    }
     const xdotool = (...words) => run("xdotool", words, { env, timeout: 60_000 }).trim();
     const window = xdotool("search", "--sync", "--onlyvisible", "--name", "Playproof arcade");
     xdotool("windowfocus", "--sync", window);
+    await until(() => isDrawn("native-menu.png"), "the menu was not drawn");
     xdotool("key", "--delay", "20", ...keys.split(" "), "F2");
 
     const file = join(cwd, `${game}-1.replay`);
-    for (let tries = 0; !existsSync(file); tries++) {
-        assert.ok(tries < 600 && arcade.exitCode === null, "no replay was saved");
-        await sleep(100);
-    }
+    await until(() => existsSync(file), "no replay was saved");
     await sleep(1000);
-    const picture = screenshotPath(`native-${game}.png`);
-    run("import", ["-window", "root", picture], { env });
-    assert.ok(Number(run("identify", ["-format", "%k", picture])) > 5, "the picture is blank");
+    assert.ok(isDrawn(`native-${game}.png`), "the picture is blank");
 
     const lines = readFileSync(file, "utf8").matchAll(/^input "(\w+)"(?: x(\d+))?$/gm);
     const inputs = [...lines].flatMap(([, input, count]) => Array(Number(count ?? 1)).fill(input));
