@@ -75,6 +75,9 @@ fn awkward_syntax_with_windows_line_ends_is_judged_as_it_would_be_rebuilt() {
     for woven in ["half", "lanes", "refill", "empty_bag", "toll", "deal", "constants.rs:8:"] {
         assert!(!rebuilt.contains(woven), "{woven} needs no rebuild:\n{rebuilt}");
     }
+    let tables = rebuilt.lines().filter_map(|name| name.strip_prefix("src/tables.rs:"));
+    let lines = Vec::from_iter(tables.filter_map(|place| place.split(':').next()));
+    assert_eq!(lines, ["18", "21"], "only the tables that change or point at themselves");
 }
 
 #[test]

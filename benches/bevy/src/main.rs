@@ -41,6 +41,14 @@ fn tiny_systems(app: &mut App) {
     }
 }
 
+/// The same, for systems that could have a `Single`.
+fn tiny_queries(app: &mut App) {
+    app.world_mut().spawn(Position(0.0));
+    for _ in 0..200 {
+        app.add_systems(Update, |mut position: Single<&mut Position>| position.0 += 1.0);
+    }
+}
+
 fn crowd(app: &mut App) {
     app.world_mut().spawn_batch((0..10_000).map(|_| Position(0.0)));
     app.add_systems(Update, |time: Res<Time>, mut all: Query<&mut Position>| {
@@ -88,6 +96,7 @@ fn main() {
         ("No systems of its own", |_| {}),
         ("The platformer", platformer),
         ("200 tiny systems", tiny_systems),
+        ("200 tiny systems with a `Single`", tiny_queries),
         ("10,000 entities", crowd),
     ];
     for (name, build) in cases {

@@ -2,7 +2,8 @@
 //!
 //! A `const fn` that nothing calls at compile time loses its keyword. A constant that is only read
 //! at run time gets a twin function, which returns the value that it has under the mutant that is
-//! on; the compiler still computes those values, so an overflow still fails to build.
+//! on; the compiler still computes those values, so an overflow still fails to build. A static that
+//! is a table of data counts as a constant.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use cargo_metadata::camino::Utf8PathBuf;
 use super::copy::{STEP, one_line};
 use super::file::File;
 use super::splice::{Text, Wrap, splice};
+use super::table::Table;
 use super::usage::{Constant, Context, Definition, Form, Mention, Usage};
 use super::{Label, Placement, Sites};
 use crate::mutant::{Mutant, Source};
@@ -30,9 +32,17 @@ pub struct Constants {
     sources: Vec<(Arc<Source>, Usage)>,
     definitions: HashMap<String, Vec<Place>>,
     mentions: HashMap<String, Vec<Place>>,
-    /// For each mutant that can be woven here, its constant, and the names of all the constants
-    /// whose values it may change.
-    changes: BTreeMap<usize, (Place, BTreeSet<String>)>,
+    /// For each mutant that can be woven here, what it does.
+    changes: BTreeMap<usize, Change>,
+}
+
+struct Change {
+    /// The constant that holds the mutant.
+    place: Place,
+    /// Its value then, on one line.
+    value: String,
+    /// All the constants whose values may change with it.
+    names: BTreeSet<String>,
 }
 
 impl Constants {
@@ -71,10 +81,13 @@ impl Constants {
                     .for_each(|file| file.dropped_consts.clone_from(&keywords));
             }
         }
+        let mut held: BTreeMap<Place, Vec<usize>> = BTreeMap::new();
         for index in stuck {
             let Some(place) = constants.holding(&mutants[index]) else { continue };
-            let Some(names) = constants.changed_with(&constants.definition(place).name, &needed)
-            else {
+            held.entry(place).or_default().push(index);
+        }
+        for (place, indices) in held {
+            let Some(names) = constants.changed_with(place, &needed) else {
                 continue;
             };
             for name in &names {
@@ -86,7 +99,13 @@ impl Constants {
                     add_file(files, &constants.sources[file].0);
                 }
             }
-            constants.changes.insert(index, (place, names));
+            let parses = |value: &String| syn::parse_str::<syn::Expr>(value).is_ok();
+            let table = constants.patched_table(place);
+            let changes = Vec::from_iter(indices.into_iter().filter_map(|index| {
+                let value = constants.own_value(place, table, &mutants[index]).filter(parses)?;
+                Some((index, Change { place, value, names: names.clone() }))
+            }));
+            constants.changes.extend(changes);
         }
         constants
     }
@@ -158,6 +177,23 @@ impl Constants {
         }
     }
 
+    fn patched_table(&self, place: Place) -> Option<&Table> {
+        let text = &self.sources[place.0].0.text;
+        self.constant(place)?.table.as_ref().filter(|table| table.is_patched(text))
+    }
+
+    /// What the names of a constant's twins begin with.
+    fn prefix(&self, place: Place) -> String {
+        let Definition { name, owner, .. } = self.definition(place);
+        if owner.is_some() { format!("{name}__") } else { String::new() }
+    }
+
+    fn own_value(&self, place: Place, table: Option<&Table>, mutant: &Mutant) -> Option<String> {
+        let array = format!("Self::{}ARRAY", self.prefix(place));
+        let patched = table.and_then(|table| table.patched(&array, mutant));
+        patched.or_else(|| one_line(&mutant.apply_within(self.constant(place)?.value.clone())))
+    }
+
     /// The `const fn`s that may be called at compile time. A wrong guess fails the build, and then
     /// they all get their keywords back.
     fn needed_at_compile_time(&self) -> BTreeSet<Place> {
@@ -208,9 +244,10 @@ impl Constants {
         places.rev().find(|&place| self.constant(place).is_some_and(holds))
     }
 
-    /// `name` and the constants computed from it, if all are only ever read at run time.
-    fn changed_with(&self, name: &str, needed: &BTreeSet<Place>) -> Option<BTreeSet<String>> {
-        let (mut names, mut queue) = (BTreeSet::new(), vec![name.to_owned()]);
+    /// The names of a constant and of those computed from it, if all are only ever read at run time.
+    fn changed_with(&self, start: Place, needed: &BTreeSet<Place>) -> Option<BTreeSet<String>> {
+        let is_table = self.constant(start)?.table.is_some();
+        let (mut names, mut queue) = (BTreeSet::new(), vec![self.definition(start).name.clone()]);
         while let Some(name) = queue.pop() {
             if !names.insert(name.clone()) {
                 continue;
@@ -226,6 +263,8 @@ impl Constants {
             }
             for at in self.mentions_of(&name) {
                 match self.mention(at).context {
+                    // A static may point at itself, and its copy would point at the original.
+                    Context::Definition(user) if is_table && (at.0, user) == start => return None,
                     Context::Definition(user) if self.constant((at.0, user)).is_some() => {
                         queue.push(self.definition((at.0, user)).name.clone());
                     }
@@ -266,21 +305,14 @@ impl Constants {
     /// The twins and their uses, for the mutants that are still `Near`.
     pub fn wraps(
         &self,
-        mutants: &[Mutant],
-        placements: &mut [Placement],
+        placements: &[Placement],
         sites: &mut Sites,
     ) -> BTreeMap<Utf8PathBuf, Vec<Wrap<Label>>> {
         let mut held: BTreeMap<Place, Vec<usize>> = BTreeMap::new();
         let mut changed_by: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        for (&index, (place, names)) in
+        for (&index, Change { place, names, .. }) in
             self.changes.iter().filter(|(index, _)| placements[**index] == Placement::Near)
         {
-            let value = self.constant(*place).and_then(|constant| {
-                one_line(&mutants[index].apply_within(constant.value.clone()))
-            });
-            if value.is_none_or(|value| syn::parse_str::<syn::Expr>(&value).is_err()) {
-                continue;
-            }
             held.entry(*place).or_default().push(index);
             names.iter().for_each(|name| changed_by.entry(name).or_default().push(index));
         }
@@ -310,7 +342,7 @@ impl Constants {
             }
             for &place in &self.definitions[*name] {
                 let Some(constant) = self.constant(place) else { continue };
-                let after = self.twins(place, constant, mutants, &changed_by, sites);
+                let after = self.twins(place, constant, &changed_by, sites);
                 add(place.0, Wrap { after, ..Wrap::new(constant.item.clone(), "", "") }, changers);
             }
         }
@@ -324,11 +356,10 @@ impl Constants {
         place: Place,
         constant: &Constant,
         changed_by: &BTreeMap<&str, Vec<usize>>,
-        mutants: &[Mutant],
     ) -> String {
         let ((source, usage), value) = (&self.sources[place.0], &constant.value);
-        if self.changes[&mutant].0 == place {
-            return one_line(&mutants[mutant].apply_within(value.clone())).unwrap_or_default();
+        if self.changes[&mutant].place == place {
+            return self.changes[&mutant].value.clone();
         }
         let reads = usage.mentions.iter().filter(|read| {
             read.context == Context::Definition(place.1)
@@ -350,18 +381,15 @@ impl Constants {
         &self,
         place: Place,
         constant: &Constant,
-        mutants: &[Mutant],
         changed_by: &BTreeMap<&str, Vec<usize>>,
         sites: &Sites,
     ) -> Text<Label> {
         let Definition { name, owner, .. } = self.definition(place);
         let Constant { cfg, visibility, type_name, is_generic, .. } = constant;
-        let type_name = type_name.replace("& ", "&'static ").replace("'static '", "'");
+        let type_name = with_lifetimes(type_name);
         let changers = &changed_by[name.as_str()];
-        let (prefix, own_name) = match owner {
-            Some(_) => (format!("{name}__"), format!("Self::{name}")),
-            None => (String::new(), name.clone()),
-        };
+        let prefix = self.prefix(place);
+        let own_name = if owner.is_some() { format!("Self::{name}") } else { name.clone() };
         let mut text = Text::new(match owner {
             Some(_) => String::new(),
             None => format!(" {cfg} {visibility} enum {name} {{}} {cfg} impl {name} {{"),
@@ -378,13 +406,16 @@ impl Constants {
             text.push(&format!("{number} => {borrow}Self::{prefix}UNDER_{number}, "));
         }
         text.push(&format!("_ => {borrow}{own_name} }} }}"));
+        if let Some(Table { array_type, array, .. }) = self.patched_table(place) {
+            let array = one_line(&self.sources[place.0].0.text[array.clone()]).unwrap_or_default();
+            let array_type = with_lifetimes(array_type);
+            text.push(&format!(" {cfg} const {prefix}ARRAY: {array_type} = {array};"));
+        }
         // An associated constant is computed only where it is used, but `get` uses it regardless.
         let is_exact = owner.is_none() || *is_generic;
         for &mutant in changers {
-            let (number, value) = (
-                arm_number(mutant),
-                self.value_under(mutant, place, constant, changed_by, mutants),
-            );
+            let (number, value) =
+                (arm_number(mutant), self.value_under(mutant, place, constant, changed_by));
             let item = format!(" {cfg} pub const {prefix}UNDER_{number}: {type_name} = {value};");
             text.push_labelled(
                 &item,
@@ -394,6 +425,11 @@ impl Constants {
         text.push(if owner.is_some() { "" } else { " }" });
         text
     }
+}
+
+/// A type as a function may return it: a constant's references are `'static` without saying so.
+fn with_lifetimes(type_name: &str) -> String {
+    type_name.replace("& ", "&'static ").replace("'static '", "'")
 }
 
 fn add_file<'a>(

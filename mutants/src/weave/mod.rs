@@ -13,6 +13,7 @@ mod inference;
 mod outline;
 mod splice;
 mod syntax;
+mod table;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -147,8 +148,7 @@ impl<'a> Weaver<'a> {
 
     pub fn weave(&mut self) -> Woven {
         let mut sites = Sites { of_mutant: vec![None; self.mutants.len()], count: 0 };
-        let mut constant_wraps =
-            self.constants.wraps(self.mutants, &mut self.placements, &mut sites);
+        let mut constant_wraps = self.constants.wraps(&self.placements, &mut sites);
         let mut switches: BTreeMap<&Utf8Path, Switches> = BTreeMap::new();
         for (index, mutant) in self.mutants.iter().enumerate() {
             let (path, before) = (mutant.source.path.as_path(), self.placements[index]);
@@ -171,6 +171,8 @@ impl<'a> Weaver<'a> {
             woven.files.insert(path.clone(), splice(&file.base_text(), wraps));
         }
         woven.sites = sites.of_mutant;
+        // Else the text of every arm that was ever parsed is kept, for spans that no one holds.
+        proc_macro2::extra::invalidate_current_thread_spans();
         woven
     }
 }

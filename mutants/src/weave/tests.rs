@@ -81,6 +81,28 @@ fn a_constant_is_woven_only_if_nothing_needs_it_at_compile_time() {
 }
 
 #[test]
+fn a_static_is_woven_only_if_it_is_a_plain_table() {
+    let placed = |start: &str, value: &str| weave(Expression, &format!("{start} = {value};")).0;
+    assert_eq!(placed("static T: [i8; 1]", "[«-→»1]"), Near);
+    assert_eq!(placed("#[rustfmt::skip] pub static T: &[i8]", "&[«-→»1]"), Near);
+    assert_eq!(placed("static T: i8", "«-→»1"), Rebuild);
+    assert_eq!(placed("static mut T: [i8; 1]", "[«-→»1]"), Rebuild);
+    assert_eq!(placed("#[no_mangle] static T: [i8; 1]", "[«-→»1]"), Rebuild);
+    assert_eq!(placed("static T: [S; 1]", "[S(«-→»1, &T)]"), Rebuild);
+    assert_eq!(placed("static U: [R; 1] = [R(&T)]; static T: [S; 1]", "[S(«-→»1, &U)]"), Rebuild);
+}
+
+#[test]
+fn a_mutant_of_a_long_table_holds_only_its_element() {
+    let woven = |first: &str| {
+        let zeros = "0, ".repeat(20);
+        weave(Expression, &format!("const T: [i8; 22] = [{first}, {zeros}«-→»7];")).1
+    };
+    assert!(woven("1").contains("__it[21] = 7;"));
+    assert!(!woven("#[cfg(a)] 1").contains("__it"));
+}
+
+#[test]
 fn an_associated_constant_is_told_from_another_types_but_not_from_an_alias() {
     let placed = |rest: &str| {
         weave(BinaryOperator, &format!("impl S {{ const N: usize = 1 «+→*» 2; }} {rest}")).0

@@ -11,6 +11,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Ident};
 
 use super::syntax::range_of;
+use super::table::Table;
 
 /// Standard macros whose arguments are ordinary expressions, evaluated where they stand.
 const PLAIN_MACROS: [&str; 18] = [
@@ -33,6 +34,9 @@ const PLAIN_MACROS: [&str; 18] = [
     "write",
     "writeln",
 ];
+
+/// Attributes that give no one another way to a static, as `no_mangle` would.
+const INERT_ATTRIBUTES: [&str; 5] = ["allow", "cfg", "doc", "expect", "rustfmt"];
 
 #[derive(Debug, Default)]
 pub struct Usage {
@@ -79,6 +83,7 @@ pub struct Constant {
     pub type_name: String,
     /// It belongs to a generic `impl`.
     pub is_generic: bool,
+    pub table: Option<Table>,
 }
 
 #[derive(Debug)]
@@ -99,7 +104,7 @@ pub enum Context {
     Runtime,
     /// An expression in the `const fn` or the constant's value with this index.
     Definition(usize),
-    /// A type, a pattern, a static, a macro, a doctest.
+    /// A type, a pattern, a static that is no table, a macro, a doctest.
     Other,
     /// The new name that an import gives, under which uses cannot be followed.
     Renamed,
@@ -265,7 +270,20 @@ fn describe(
         visibility: quote::quote!(#visibility).to_string(),
         type_name: quote::quote!(#type_name).to_string(),
         is_generic: false,
+        table: Table::of(type_name, value),
     }
+}
+
+/// Whether a static is only data, which a constant can stand in for. One whose elements can change
+/// passes too, but then its twin does not compile.
+fn is_plain_table(item: &syn::ItemStatic) -> bool {
+    let is_inert = |attribute: &syn::Attribute| {
+        let first = attribute.path().segments.first();
+        first.is_some_and(|first| INERT_ATTRIBUTES.iter().any(|name| first.ident == name))
+    };
+    matches!(item.mutability, syn::StaticMutability::None)
+        && item.attrs.iter().all(is_inert)
+        && Table::of(&item.ty, &item.expr).is_some()
 }
 
 impl Visit<'_> for Usage {
@@ -317,6 +335,12 @@ impl Visit<'_> for Usage {
                 self.function(&function.sig, |this| visit::visit_item_fn(this, function))
             }
             syn::Item::Const(item) => self.constant(
+                &item.ident,
+                describe(item, &item.attrs, &item.vis, &item.ty, &item.expr),
+                &item.ty,
+                &item.expr,
+            ),
+            syn::Item::Static(item) if is_plain_table(item) => self.constant(
                 &item.ident,
                 describe(item, &item.attrs, &item.vis, &item.ty, &item.expr),
                 &item.ty,

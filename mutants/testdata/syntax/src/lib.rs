@@ -7,4 +7,5 @@ pub mod expressions;
 pub mod lines;
 #[cfg(any())]
 pub mod never_built;
+pub mod tables;
 pub mod types;
