@@ -126,7 +126,9 @@ impl Shape for Print {
 
     #[inline(always)]
     fn add_item(parts: &mut u64, item: Self) {
-        *parts = chain(*parts, item.0);
+        // Unlike `chain`, this scrambles an item without waiting for the one before it.
+        let mixed = (*parts << 23 | *parts >> 41) ^ scramble(item.0 ^ 0x9e37_79b9_7f4a_7c15);
+        *parts = mixed.wrapping_mul(0x2545_f491_4f6c_dd1d);
     }
 
     #[inline(always)]

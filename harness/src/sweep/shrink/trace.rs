@@ -83,14 +83,7 @@ impl Trace {
 
     /// For each step but the last, the fields that it changed: their paths, old and new values.
     fn changes(&self) -> Vec<Vec<(u64, f64, f64)>> {
-        let changes = self.views.windows(2).map(|pair| {
-            let before: FxHashMap<_, _> = pair[0].iter().copied().collect();
-            let fields = pair[1].iter().filter_map(|&(path, now)| {
-                Some((path, *before.get(&path).filter(|was| was.to_bits() != now.to_bits())?, now))
-            });
-            fields.collect()
-        });
-        changes.collect()
+        self.views.windows(2).map(|pair| changes(&pair[0], &pair[1])).collect()
     }
 
     /// Pairs of steps of which the second is the next to undo something that the first did, such
@@ -109,6 +102,17 @@ impl Trace {
         }
         pairs
     }
+}
+
+fn changes(before: &[(u64, f64)], after: &[(u64, f64)]) -> Vec<(u64, f64, f64)> {
+    // Most fields keep their places, and looking each one up would cost more than the replay.
+    let settled = before.iter().zip(after).take_while(|(was, now)| was.0 == now.0).count();
+    let moved: FxHashMap<_, _> = before[settled..].iter().copied().collect();
+    let fields = after.iter().enumerate().filter_map(|(place, &(path, now))| {
+        let was = if place < settled { before[place].1 } else { *moved.get(&path)? };
+        (was.to_bits() != now.to_bits()).then_some((path, was, now))
+    });
+    fields.collect()
 }
 
 /// The steps of the shortest way from the first state to the last, by moves that the script made,
