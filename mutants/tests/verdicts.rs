@@ -72,7 +72,10 @@ fn awkward_syntax_with_windows_line_ends_is_judged_as_it_would_be_rebuilt() {
     }
     judge(&project, &SYNTAX);
     let rebuilt = rebuilt(&project).join("\n");
-    for woven in ["half", "lanes", "refill", "empty_bag", "toll", "deal", "constants.rs:8:"] {
+    let constants = ["constants.rs:8:", "constants.rs:48:"];
+    for woven in
+        [&["half", "lanes", "refill", "empty_bag", "toll", "deal"][..], &constants].concat()
+    {
         assert!(!rebuilt.contains(woven), "{woven} needs no rebuild:\n{rebuilt}");
     }
     let tables = rebuilt.lines().filter_map(|name| name.strip_prefix("src/tables.rs:"));

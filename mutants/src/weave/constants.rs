@@ -12,6 +12,7 @@ use cargo_metadata::camino::Utf8PathBuf;
 
 use super::copy::{STEP, one_line};
 use super::file::File;
+use super::macros::Macros;
 use super::splice::{Text, Wrap, splice};
 use super::table::Table;
 use super::usage::{Constant, Context, Definition, Form, Mention, Usage};
@@ -61,7 +62,8 @@ impl Constants {
         if stuck.is_empty() {
             return constants;
         }
-        sources.iter().for_each(|source| constants.add(source));
+        let macros = Arc::new(Macros::defined_in(sources.iter().map(|source| &*source.text)));
+        sources.iter().for_each(|source| constants.add(source, &macros));
         let needed = constants.needed_at_compile_time();
         for (index, (source, usage)) in constants.sources.iter().enumerate() {
             let functions = usage
@@ -110,12 +112,12 @@ impl Constants {
         constants
     }
 
-    fn add(&mut self, source: &Arc<Source>) {
+    fn add(&mut self, source: &Arc<Source>, macros: &Arc<Macros>) {
         let is_markdown = source.path.extension() == Some("md");
         let mut usage = match is_markdown {
             true => Usage::default(),
             false => syn::parse_str(&source.text)
-                .map_or_else(|_| Usage::of_unparsed(&source.text), |file| Usage::of(&file)),
+                .map_or_else(|_| Usage::of_unparsed(&source.text), |file| Usage::of(&file, macros)),
         };
         usage.add_examples(&source.text, is_markdown);
         let file = self.sources.len();

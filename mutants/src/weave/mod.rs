@@ -10,6 +10,7 @@ mod constants;
 mod copy;
 mod file;
 mod inference;
+mod macros;
 mod outline;
 mod splice;
 mod syntax;

@@ -44,6 +44,8 @@ fn a_constant_is_woven_only_if_nothing_needs_it_at_compile_time() {
         "/// Holds N things.\nfn f() {}",
         "#[doc = \"{N}\"] fn f() {}",
         "trait T { fn f() -> usize { N } }",
+        "fn f() { log::info!(\"{}\", N); }",
+        "macro_rules! m { () => {}; ($($a:literal, $b:expr),*) => {} } fn f() { m!(1, N); }",
     ] {
         assert_eq!(placed(rest), Near, "{rest}");
     }
@@ -55,6 +57,11 @@ fn a_constant_is_woven_only_if_nothing_needs_it_at_compile_time() {
         "fn f() { let _ = const { N }; }",
         "fn f(n: usize) { match n { N => {} _ => {} } }",
         "fn f() { m!((N)); }",
+        "macro_rules! m { ($a:expr) => {}; ($($a:tt)*) => {} } fn f() { m!(N); }",
+        "macro_rules! m { (N) => {}; ($a:expr) => {} } fn f() { m!(N); }",
+        "macro_rules! m { ($a:expr) => { stringify!($a) } } fn f() { m!(N); }",
+        "macro_rules! info { ($a:ident) => {} } fn f() { info!(N); }",
+        "macro_rules! m { ($a:expr) => { const M: usize = $a; } } m!(N);",
         "fn f() { println!(\"{N}\"); }",
         "static S: usize = N;",
         "enum E { A = N as isize }",

@@ -3,6 +3,7 @@
 //! Every mention that is not understood counts as a use at compile time, which rules weaving out.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::punctuated::Punctuated;
@@ -10,30 +11,9 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, Ident};
 
+use super::macros::Macros;
 use super::syntax::range_of;
 use super::table::Table;
-
-/// Standard macros whose arguments are ordinary expressions, evaluated where they stand.
-const PLAIN_MACROS: [&str; 18] = [
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "eprint",
-    "eprintln",
-    "format",
-    "panic",
-    "print",
-    "println",
-    "prop_assert",
-    "prop_assert_eq",
-    "unreachable",
-    "vec",
-    "write",
-    "writeln",
-];
 
 /// Attributes that give no one another way to a static, as `no_mangle` would.
 const INERT_ATTRIBUTES: [&str; 5] = ["allow", "cfg", "doc", "expect", "rustfmt"];
@@ -44,6 +24,7 @@ pub struct Usage {
     pub mentions: Vec<Mention>,
     /// Other names for types.
     pub aliases: Vec<String>,
+    macros: Arc<Macros>,
     /// The definitions being visited. `None` stands for an ordinary function.
     inside: Vec<Option<usize>>,
     constant_depth: usize,
@@ -111,8 +92,8 @@ pub enum Context {
 }
 
 impl Usage {
-    pub fn of(file: &syn::File) -> Usage {
-        let mut usage = Usage::default();
+    pub fn of(file: &syn::File, macros: &Arc<Macros>) -> Usage {
+        let mut usage = Usage { macros: Arc::clone(macros), ..Usage::default() };
         usage.visit_file(file);
         usage
     }
@@ -398,7 +379,7 @@ impl Visit<'_> for Usage {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        let is_plain = PLAIN_MACROS.iter().any(|name| call.path.is_ident(name));
+        let is_plain = self.macros.takes_expressions(&call.path);
         let tokens = &call.tokens;
         if let (true, Ok(Expr::Repeat(filled))) = (is_plain, syn::parse2(quote::quote!([#tokens])))
         {

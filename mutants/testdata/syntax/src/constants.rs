@@ -44,3 +44,17 @@ fn values() {
     toll(&mut prices);
     assert_eq!((bag, prices), (vec![0, 0, 4], vec![&4]));
 }
+
+pub const GAP: u8 = 8 >> 1;
+pub const ROWS: usize = 4 >> 1;
+
+#[test]
+fn through_macros() {
+    macro_rules! sum {
+        ($($part:expr),*) => { 0 $(+ $part)* };
+    }
+    macro_rules! zeros {
+        ($count:expr) => { [0u8; $count] };
+    }
+    assert_eq!((sum!(GAP, 1), zeros!(ROWS).len()), (5, 2));
+}
