@@ -137,6 +137,31 @@ fn cargo_mutants_agrees_with_the_lists() {
 }
 
 #[test]
+fn tables_blocks_and_open_integers_in_a_function_are_woven_at_the_first_try() {
+    let project = Project::with_library(
+        "#[inline(always)]
+        pub fn kick(is_left: bool, to: &mut &'static [i8]) {
+            *to = match is_left { true => &[-1, -2][..], false => &[0] };
+        }
+        pub fn cost(is_dear: bool, sum: &mut i8) { *sum = if is_dear { 9 } else { 2 } - 1; }
+        pub fn rows(all: &mut Vec<usize>) {
+            for band in 0..2 {
+                for row in band * 3..band * 3 + 3 { all.push((row * 9) as usize) }
+            }
+        }
+        #[test] fn all() {
+            let (mut to, mut sum, mut all) = (&[][..], 0, Vec::new());
+            (kick(true, &mut to), cost(true, &mut sum), rows(&mut all));
+            assert_eq!((to[0], sum, all.len()), (-1, 8, 6));
+        }",
+    );
+    let mut command = project.command(&["mutants", "--verify=99"]);
+    let ran = Ran::of(command.env("PLAYPROOF_TRACE", "1")).exits(2).says("all agree");
+    assert_eq!(ran.stderr.matches("] Building").count(), 1, "{}", ran.stderr);
+    assert_eq!(rebuilt(&project), [""; 0]);
+}
+
+#[test]
 fn game_operators_are_judged_woven_as_they_are_rebuilt() {
     let project = Project::with_library(
         "pub fn step(x: &mut f32, clock: &mut f32, dt: f32) {

@@ -9,8 +9,9 @@ use super::{Label, Placement, Weaver, Woven};
 use crate::cargo::is_slow_constant;
 use crate::shim::RUNTIME_CRATE;
 
-/// Errors that say an operator does not exist for its operands, whatever surrounds it.
-const NO_SUCH_OPERATOR: [&str; 3] = ["E0368", "E0369", "E0600"];
+/// Errors that say an operator does not exist for its operands, or a name in its scope, whatever
+/// switch surrounds it.
+const NO_SUCH_THING: [&str; 4] = ["E0368", "E0369", "E0425", "E0600"];
 
 /// A path begins with a name that is not in scope.
 const UNKNOWN_PATH: &str = "E0433";
@@ -60,6 +61,17 @@ impl Woven {
     fn primary_labels(&self, root: &Utf8Path, diagnostic: &Diagnostic) -> Vec<&Label> {
         let primary = diagnostic.spans.iter().find(|span| span.is_primary);
         primary.map(|span| self.labels(root, span)).unwrap_or_default()
+    }
+
+    /// The mutants whose switches lie within the code that a diagnostic points at.
+    fn switches_within(&self, root: &Utf8Path, diagnostic: &Diagnostic) -> Vec<usize> {
+        let primary = diagnostic.spans.iter().filter(|span| span.is_primary);
+        let labels = primary.filter_map(|span| {
+            let file = self.files.get(&file_of(root, span)?)?;
+            Some(file.labels_within(span.byte_start as usize..span.byte_end as usize))
+        });
+        let switches = labels.flatten().filter(|label| matches!(label, Label::Around(_)));
+        switches.flat_map(Label::mutants).copied().collect()
     }
 
     /// The mutant whose own copy of a constant the compiler is stuck on.
@@ -113,7 +125,7 @@ impl Weaver<'_> {
             let primary = woven.primary_labels(root, diagnostic);
             if let Some(&&Label::Arm(mutant)) = primary.first() {
                 let is_own = !is_error
-                    || NO_SUCH_OPERATOR.contains(&code)
+                    || NO_SUCH_THING.contains(&code)
                     || (code == "E0277"
                         && OPERATOR_TRAIT
                             .iter()
@@ -136,6 +148,10 @@ impl Weaver<'_> {
                     arms.chain(primary).chain(others.iter().copied()).map(Label::mutants);
                 let suspects =
                     suspects.into_iter().find(|mutants| !mutants.is_empty()).unwrap_or_default();
+                // Or one bad switch would give every mutant of its function a body of its own.
+                let within = woven.switches_within(root, diagnostic);
+                let is_closer = (1..suspects.len()).contains(&within.len());
+                let suspects = if is_closer { within } else { suspects.to_vec() };
                 // A switch within an expression is the likelier cause than a body of its own.
                 let nearest = suspects.iter().map(|&mutant| self.placements[mutant]).min();
                 doubts.push((suspects, nearest));

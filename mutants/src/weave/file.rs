@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::copy::{STEP, count_steps, prepare};
-use super::inference::has_number;
+use super::inference::{has_number, has_word};
 use super::outline::{Function, Kind, Node, Outline};
 use super::splice::{Text, Wrap};
 use super::{Label, Placement, Sites, const_fn};
@@ -134,11 +134,14 @@ impl File {
         if placement > Placement::Body {
             return placement;
         }
+        let removed = &self.source.text[mutant.range.clone()];
         let near = hosts.iter().copied().filter(|_| placement == Placement::Near).find(|&node| {
             match (&nodes[node].kind, mutant.genre) {
                 (_, Genre::FnValue | Genre::StructField | Genre::Free) => false,
                 (Kind::Arm { .. }, Genre::MatchArm) => nodes[node].range == mutant.range,
                 (_, Genre::MatchArm) => false,
+                // Its arm needs what it binds.
+                (_, Genre::MatchArmGuard) if has_word(removed, "let") => false,
                 (Kind::Operation { is_plain }, _) => *is_plain,
                 (kind, _) => matches!(kind, Kind::Scope { .. }),
             }
@@ -150,10 +153,7 @@ impl File {
         }
         let is_drop = mutant.genre == Genre::Expression && mutant.replacement.is_empty();
         let loses_a_hint = |&host: &usize| {
-            let (removed, around) = (
-                &self.source.text[mutant.range.clone()],
-                &self.source.text[nodes[host].range.clone()],
-            );
+            let around = &self.source.text[nodes[host].range.clone()];
             (is_deletion && function.open_locals.are_named_in(removed))
                 || (is_drop && (has_number(around) || function.open_locals.are_named_in(around)))
         };
@@ -269,10 +269,21 @@ impl File {
             // A statement's arms need not agree on a type.
             let (open, close) = match node.kind {
                 Kind::Scope { is_value_unused: true, .. } => ("{ ", "; }, "),
+                // Or an arm would end with the first block of `if a { b } else { c } + 1`.
+                Kind::Operation { .. } | Kind::Scope { is_block_like: false, .. }
+                    if begins_with_block(&self.source.text[node.range.clone()]) =>
+                {
+                    ("(", "), ")
+                }
                 _ => ("", ", "),
             };
-            for (mutant, arm) in &arms {
-                cases.push(&format!("{} => {open}", arm_number(*mutant)));
+            for (place, (mutant, arm)) in (1..).zip(&arms) {
+                // An arm that never returns would turn an undecided integer into `()`, and hundreds
+                // of them keep LLVM busy for minutes.
+                match place == arms.len() && !matches!(node.kind, Kind::Body(_)) {
+                    true => cases.push(&format!("_ => {open}")),
+                    false => cases.push(&format!("{} => {open}", arm_number(*mutant))),
+                }
                 cases.push_labelled(arm, Label::Arm(*mutant));
                 cases.push(close);
             }
@@ -282,6 +293,9 @@ impl File {
             };
             match node.kind {
                 Kind::Body(ref function) => {
+                    // Woven, it is many times its size, and so is each function that calls it.
+                    let forced = function.forced_inlining.clone();
+                    wraps.extend(forced.map(|always| Wrap::new(always, "/*", "*/")));
                     wrap.before.append(marker);
                     wrap.before.push(if function.is_step && !self.is_compile_time(index) {
                         STEP
@@ -332,7 +346,7 @@ impl File {
                     wrap.before.push(&format!("{pick} }} {{ 0 => {open}"));
                     wrap.after.push(close);
                     wrap.after.append(cases);
-                    wrap.after.push(if is_bare { "_ => loop {} }" } else { "_ => loop {} })" });
+                    wrap.after.push(if is_bare { "}" } else { "})" });
                 }
             }
             wraps.push(wrap);
@@ -373,6 +387,10 @@ impl File {
             false => format!("if false {{ return {copy}; }}"),
         }
     }
+}
+
+fn begins_with_block(code: &str) -> bool {
+    ["if ", "match ", "unsafe ", "{"].iter().any(|start| code.starts_with(start))
 }
 
 fn at_depth(depth: usize, items: &str) -> String {

@@ -66,6 +66,10 @@ pub fn has_number(code: &str) -> bool {
     words(code).any(|word| word.starts_with(|letter: char| letter.is_ascii_digit()))
 }
 
+pub fn has_word(code: &str, word: &str) -> bool {
+    words(code).any(|it| it == word)
+}
+
 fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
         .filter(|word| !matches!(*word, "" | "mut" | "ref" | "_"))

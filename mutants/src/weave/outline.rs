@@ -8,8 +8,8 @@ use syn::{BinOp, Expr, Stmt};
 
 use super::inference::OpenLocals;
 use super::syntax::{
-    Search, has_let, inside_braces, is_block_like, is_lazy, is_owned, is_place, is_straight_code,
-    item_type, keeps_a_closure, range_of,
+    Search, forced_inlining, has_let, inside_braces, is_block_like, is_lazy, is_owned, is_place,
+    is_short_constant_array, is_straight_code, item_type, keeps_a_closure, range_of,
 };
 
 const ACCESSORS: [&str; 4] = ["deref", "deref_mut", "index", "index_mut"];
@@ -31,9 +31,9 @@ pub enum Kind {
     /// An expression whose temporaries end with it anyway, so that a `match` around it changes
     /// nothing: a statement, a condition, an arm's or a closure's body.
     Scope { is_block_like: bool, is_value_unused: bool },
-    /// A whole chain of operators, since swapping one regroups its neighbours, or a unary
-    /// operation. It is `is_plain` if a `match` around it neither ends a temporary early nor
-    /// changes how a literal's type is inferred.
+    /// A whole chain of operators, since swapping one regroups its neighbours, a unary operation,
+    /// or a borrowed array of constants. It is `is_plain` if a `match` around it neither ends a
+    /// temporary early nor changes how a literal's type is inferred.
     Operation { is_plain: bool },
     /// A match arm, and where a guard can be added to it.
     Arm { pattern_end: usize },
@@ -45,6 +45,8 @@ pub enum Kind {
 pub struct Function {
     /// Where the `const` of a `const fn` stands.
     pub const_keyword: Option<Range<usize>>,
+    /// Where the `(always)` of `#[inline(always)]` stands.
+    pub forced_inlining: Option<Range<usize>>,
     /// An `impl Trait` has one hidden type, which a second body could not choose afresh.
     pub returns_opaque: bool,
     /// The type of the items, if it returns just an `impl Iterator` and only from its end, so that
@@ -124,6 +126,7 @@ impl Outline {
         let body = Search::finds(|search| search.visit_block(block));
         let function = Function {
             const_keyword: signature.constness.map(|keyword| keyword.span.byte_range()),
+            forced_inlining: attributes.iter().find_map(forced_inlining),
             returns_opaque: Search::finds(|search| search.visit_return_type(&signature.output))
                 .opaque_type,
             item_type: item_type(&signature.output).filter(|_| !body.early_return),
@@ -298,6 +301,10 @@ impl Visit<'_> for Outline {
                     this.is_under_cast = is_under_cast;
                     this.visit_expr(&unary.expr);
                 });
+            }
+            // A switch inside it would make it a temporary, where it lives for ever.
+            Expr::Reference(borrow) if is_short_constant_array(borrow) => {
+                self.within(range_of(expression), Kind::Operation { is_plain: true }, |_| {});
             }
             Expr::Cast(_) | Expr::Paren(_) => {
                 self.is_under_cast = is_under_cast || matches!(expression, Expr::Cast(_));

@@ -50,6 +50,12 @@ impl<L> Text<L> {
         found.sort_by_key(|(range, _)| range.len());
         found.into_iter().map(|(_, label)| label).collect()
     }
+
+    pub fn labels_within(&self, outer: Range<usize>) -> impl Iterator<Item = &L> {
+        let is_within =
+            move |range: &Range<usize>| outer.start <= range.start && range.end <= outer.end;
+        self.labels.iter().filter(move |(range, _)| is_within(range)).map(|(_, label)| label)
+    }
 }
 
 /// Text to put before and after a range. Ranges nest and never overlap.

@@ -15,6 +15,7 @@ pub struct Search {
     pub early_return: bool,
     pub call: bool,
     repeat: bool,
+    variable: bool,
     /// The result of a call is used as a place, so it may be a guard whose life matters.
     pub temporary: bool,
 }
@@ -58,6 +59,8 @@ impl Visit<'_> for Search {
 
         self.call |= is_call(expression);
         self.repeat |= matches!(expression, Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_));
+        self.variable |=
+            matches!(expression, Expr::Path(it) if it.path.get_ident().is_some_and(is_lower));
         self.temporary |= place.is_some_and(|place| is_call(place));
         let had_return = self.early_return || matches!(expression, Expr::Return(_));
         self.early_return = had_return;
@@ -67,6 +70,20 @@ impl Visit<'_> for Search {
             self.early_return = had_return;
         }
     }
+}
+
+fn is_lower(name: &syn::Ident) -> bool {
+    !name.to_string().starts_with(char::is_uppercase)
+}
+
+/// Whether this is such as `&[(-1, 0), (UP, 2)]`, and short enough to be copied for each mutant.
+pub fn is_short_constant_array(borrow: &syn::ExprReference) -> bool {
+    const BYTES_MAX: usize = 400;
+    let inside = || Search::finds(|search| search.visit_expr(&borrow.expr));
+    let array = if let Expr::Index(slice) = &*borrow.expr { &slice.expr } else { &borrow.expr };
+    matches!(&**array, Expr::Array(it) if it.bracket_token.span.join().byte_range().len() <= BYTES_MAX)
+        && borrow.mutability.is_none()
+        && matches!(inside(), Search { call: false, variable: false, .. })
 }
 
 pub fn item_type(output: &syn::ReturnType) -> Option<String> {
@@ -83,16 +100,20 @@ pub fn item_type(output: &syn::ReturnType) -> Option<String> {
     (only.ident == "Iterator" && is_nameable).then(|| item.ty.to_token_stream().to_string())
 }
 
+pub fn forced_inlining(attribute: &syn::Attribute) -> Option<Range<usize>> {
+    let list = attribute.meta.require_list().ok().filter(|list| list.path.is_ident("inline"))?;
+    let is_outer = matches!(attribute.style, syn::AttrStyle::Outer);
+    (is_outer && list.tokens.to_string() == "always")
+        .then(|| list.delimiter.span().join().byte_range())
+}
+
 pub fn is_owned(parameter: &syn::FnArg) -> bool {
     let kind = match parameter {
         syn::FnArg::Receiver(receiver) => &*receiver.ty,
         syn::FnArg::Typed(typed) => &*typed.ty,
     };
     match kind {
-        syn::Type::Path(path) => path
-            .path
-            .get_ident()
-            .is_none_or(|name| name.to_string().starts_with(char::is_uppercase)),
+        syn::Type::Path(path) => path.path.get_ident().is_none_or(|name| !is_lower(name)),
         _ => !matches!(kind, syn::Type::Reference(_)),
     }
 }

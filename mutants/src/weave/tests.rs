@@ -1,9 +1,23 @@
 //! Where each kind of mutant is placed. A placement too near would give a wrong verdict, and one too
 //! far costs a build. In the code, `«old→new»` is the mutant.
 
+use std::ops::Range;
+
 use super::Placement::{Body, Near, Rebuild, Unviable};
 use super::*;
 use crate::mutant::Genre::{self, BinaryOperator, Expression, FnValue, Free, MatchArm, Statement};
+
+fn mutant(source: &Arc<Source>, range: Range<usize>, new: &str, genre: Genre) -> Mutant {
+    Mutant {
+        name: String::new(),
+        package: String::new(),
+        source: Arc::clone(source),
+        range,
+        replacement: new.to_owned(),
+        genre,
+        runs_every_test: false,
+    }
+}
 
 /// The mutant's placement, and the woven text.
 fn weave(genre: Genre, code: &str) -> (Placement, String) {
@@ -11,15 +25,7 @@ fn weave(genre: Genre, code: &str) -> (Placement, String) {
         panic!("no mutant in {code}")
     };
     let source = Source::new("src/lib.rs".into(), &[before, old, after].concat());
-    let mutants = [Mutant {
-        name: String::new(),
-        package: String::new(),
-        source: Arc::clone(&source),
-        range: before.len()..before.len() + old.len(),
-        replacement: new.to_owned(),
-        genre,
-        runs_every_test: false,
-    }];
+    let mutants = [mutant(&source, before.len()..before.len() + old.len(), new, genre)];
     let mut weaver = Weaver::new(&mutants, &[source]);
     let text = weaver.weave().files().map(|(_, text)| text).collect();
     (weaver.placement(0), text)
@@ -110,6 +116,13 @@ fn a_mutant_of_a_long_table_holds_only_its_element() {
 }
 
 #[test]
+fn what_keeps_the_compiler_busy_for_minutes_is_left_out() {
+    let (_, text) = weave(BinaryOperator, "#[inline(always)] fn f(a: u8) -> u8 { a «+→*» 2 }");
+    assert!(text.starts_with("#[inline/*(always)*/] fn f"), "{text}");
+    assert!(text.contains("{ 0 => a + 2, _ => a * 2, }"), "{text}");
+}
+
+#[test]
 fn an_associated_constant_is_told_from_another_types_but_not_from_an_alias() {
     let placed = |rest: &str| {
         weave(BinaryOperator, &format!("impl S {{ const N: usize = 1 «+→*» 2; }} {rest}")).0
@@ -194,9 +207,13 @@ fn a_switch_goes_around_the_least_code_that_keeps_temporaries_and_types() {
         ("if let A = a && b.c().d «<→>» 1 {}", "b.c().d > 1"),
         ("match a { _ if b.c().d «<→>» 1 => {} }", "b.c().d > 1"),
         ("g(|a| a.b().c «+→*» 1);", "a.b().c * 1"),
+        ("g(&[(«-→»1, UP)]);", "&[( 1, UP)]"),
+        ("g(&[«-→»1][..]);", "&[ 1][..]"),
+        ("g(&[(«-→»1, up)]);", " 1"),
+        ("g(if a { 1 } else { 2 } «+→*» 3);", "(if a { 1 } else { 2 } * 3)"),
     ] {
         let (placement, text) = weave(BinaryOperator, &format!("fn f() {{ {body} }}"));
-        assert!(placement == Near && text.contains(&format!("1 => {arm}, ")), "{body}: {text}");
+        assert!(placement == Near && text.contains(&format!("_ => {arm}, ")), "{body}: {text}");
     }
     assert_placed(
         Body,
@@ -216,6 +233,34 @@ fn a_switch_goes_around_the_least_code_that_keeps_temporaries_and_types() {
         BinaryOperator,
         &["impl S { fn f() { 1 «+→*» 2; } }", "trait T { fn f() { 1 «+→*» 2; } }"],
     );
+}
+
+#[test]
+fn an_error_that_spans_one_switch_moves_no_other() {
+    let source = Source::new("a.rs".into(), "fn f() { let _ = -1; let _ = &[(-2, b)]; }");
+    let minus = |(at, _)| mutant(&source, at..at + 1, "", BinaryOperator);
+    let mutants = Vec::from_iter(source.text.match_indices('-').map(minus));
+    let mut weaver = Weaver::new(&mutants, &[]);
+    let woven = weaver.weave();
+    let (_, text) = woven.files().next().unwrap();
+    let span = serde_json::json!({
+        "file_name": "a.rs", "byte_start": text.find('['), "byte_end": text.find(']'),
+        "line_start": 1, "line_end": 1, "column_start": 1, "column_end": 1,
+        "is_primary": true, "text": [],
+    });
+    let error =
+        serde_json::json!({"message": "", "level": "error", "spans": [span], "children": []});
+    assert!(weaver.blame(&woven, "/".into(), &[serde_json::from_value(error).unwrap()]));
+    assert_eq!((weaver.placement(0), weaver.placement(1)), (Near, Body));
+}
+
+#[test]
+fn a_guard_that_binds_gets_a_body_of_its_own() {
+    let placed = |guard: &str| {
+        let code = format!("fn f(a: A) {{ match a {{ _ if «{guard}→true» => {{}} }} }}");
+        weave(Genre::MatchArmGuard, &code).0
+    };
+    assert_eq!((placed("a.is_b"), placed("let Some(b) = a.b && b")), (Near, Body));
 }
 
 #[test]
