@@ -86,10 +86,7 @@ impl Report {
             }
             page.verbatim("text", &cut(&problem.detail));
         }
-        match problems.count() {
-            0 => {}
-            more => page.paragraph(&format!("And {more} more, which index.html lists.")),
-        }
+        add_remainder(&mut page, problems.count());
         page.finish()
     }
 
@@ -157,8 +154,12 @@ impl Report {
                 page.heading(2, title);
                 let mut mutants = Vec::from_iter(self.with_verdict(verdict));
                 mutants.sort_by_key(|it| (&it.file, it.start.line, it.start.column));
-                let entries = Vec::from_iter(mutants.into_iter().map(entry));
+                // Thousands that need no attention would bury the few that do, in every CI log.
+                let is_cut = verdict != Verdict::Survived && !page.is_markdown;
+                let shown = if is_cut { SUMMARY_ROWS_MAX } else { usize::MAX };
+                let entries = Vec::from_iter(mutants.iter().copied().take(shown).map(entry));
                 page.verbatim("diff", &entries.join("\n"));
+                add_remainder(page, mutants.len() - entries.len());
             }
         }
     }
@@ -180,6 +181,12 @@ impl Scope {
         let mut page = Page::terminal();
         add_scope(&mut page, self);
         page.finish()
+    }
+}
+
+fn add_remainder(page: &mut Page, count: usize) {
+    if count > 0 {
+        page.paragraph(&format!("And {count} more, which index.html lists."));
     }
 }
 

@@ -131,3 +131,17 @@ fn write_samples() {
         write("json", report.to_mutation_testing_json()).unwrap();
     }
 }
+
+#[test]
+fn a_terminal_gets_every_survivor_but_only_the_first_hundred_accepted() {
+    let mut report = sample::large(1000);
+    let survivors = report.mutants.iter_mut().filter(|it| it.verdict == Verdict::Survived);
+    for mutant in survivors.take(250) {
+        (mutant.verdict, mutant.reason) = (Verdict::Accepted, Some("Harmless".into()));
+    }
+    let (text, markdown) = (report.problems_to_text(), report.to_markdown());
+    assert_eq!(text.matches("Harmless").count(), 100);
+    assert_eq!(markdown.matches("Harmless").count(), 250);
+    assert!(text.contains("And 150 more, which index.html lists."));
+    assert!(report.with_verdict(Verdict::Survived).all(|it| text.contains(&it.name)));
+}
