@@ -340,6 +340,9 @@ fn a_recorded_solution_tells_what_an_edit_did() {
         )
     );
 
+    let shown = |plan| failure(check(plan, |it| it.recorded_in(folder.path()))).lines().count();
+    assert_eq!(shown("k@.E"), 3, "the news, and the two moves of the shortcut");
+
     fs::write(&file, "playproof replay 1\ninput -1\ninput 3\nend\n").unwrap();
     assert_eq!(told(SOUND), "FILE wins in 2 moves, with steps that the search does not try");
     fs::write(&file, "playproof replay 1\nstart {\"level\":3}\nend\n").unwrap();

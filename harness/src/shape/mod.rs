@@ -127,7 +127,7 @@ impl Shape for Print {
     #[inline(always)]
     fn add_item(parts: &mut u64, item: Self) {
         // Unlike `chain`, this scrambles an item without waiting for the one before it.
-        let mixed = (*parts << 23 | *parts >> 41) ^ scramble(item.0 ^ 0x9e37_79b9_7f4a_7c15);
+        let mixed = parts.rotate_left(23) ^ scramble(item.0 ^ 0x9e37_79b9_7f4a_7c15);
         *parts = mixed.wrapping_mul(0x2545_f491_4f6c_dd1d);
     }
 
@@ -242,6 +242,23 @@ mod tests {
         prints.extend([[vec![1], vec![]], [vec![], vec![1]]].iter().map(fingerprint));
         let distinct: HashSet<_> = prints.iter().map(|print| print.as_ref().unwrap()).collect();
         assert_eq!(distinct.len(), prints.len());
+    }
+
+    #[test]
+    fn no_bit_of_a_number_or_a_text_is_lost_wherever_it_stands() {
+        fn assert_distinct<T: Serialize>(values: impl Iterator<Item = T>) {
+            let prints = Vec::from_iter(values.map(|value| fingerprint(&value).unwrap()));
+            assert_eq!(HashSet::<_>::from_iter(&prints).len(), prints.len());
+        }
+        assert_distinct((0..64).map(|bit| f64::from_bits(1.5f64.to_bits() ^ 1 << bit)));
+        assert_distinct((0..128).map(|bit| 1i128 << bit).chain([0, -1, u64::MAX.into()]));
+        assert_distinct((0..1000).map(|number| number.to_string()));
+        let with_bit = |at: usize| {
+            let mut list = vec![0u64; 100];
+            list[at / 64] = 1 << (at % 64);
+            list
+        };
+        assert_distinct((0..6400).map(with_bit));
     }
 
     #[test]

@@ -5,7 +5,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use playproof::{CheckResult, Game, Suite};
+use playproof::matrix::Expect;
+use playproof::search::Level;
+use playproof::{CheckResult, Game, Outcome, Suite};
 use serde::{Deserialize, Serialize};
 
 use crate::toy::*;
@@ -104,6 +106,38 @@ fn a_scenario_passes_or_shows_the_steps_that_it_played() {
   2. frame of 0.5 s
   3. Drop              height: 1 -> 2, width: 96.0 -> 97.0"
     );
+}
+
+#[test]
+fn a_scenario_waits_at_60_fps_and_ends_on_time() {
+    let frames = timed(Vec::new(), |_, (): &()| {}, |frames, seconds| frames.push(seconds));
+    pass(&only(Suite::new("toy", frames).scenario("waits", |play| {
+        let frame = 1.0 / 60.0;
+        assert_eq!(play.wait(0.04), [frame, frame, 0.04 - 2.0 * frame]);
+        play.restart();
+        assert_eq!(play.wait(frame), [frame]);
+    })));
+}
+
+#[test]
+fn a_matrix_measures_a_flag_as_0_or_1() {
+    let outcome = |expected: u8| {
+        let suite = Suite::new("toy", toy(false, |is_on, (): &()| *is_on = !*is_on));
+        only(suite.frame_rates("is_off", |plan| {
+            let plan = plan.input(()).wait(0.5).input(()).wait(0.5);
+            plan.at_end("is_on", |is_on| *is_on, Expect::value(expected))
+        }))
+        .outcome
+    };
+    assert_eq!([outcome(0), outcome(1)], [Outcome::Passed, Outcome::Failed]);
+}
+
+#[test]
+fn each_check_is_reported_with_its_kind() {
+    let suite = adder().inputs([1]).runs(1).steps_max(1).deterministic("a").scenario("b", |_| {});
+    let level = Level::new([1], |sum: &i32| *sum, |sum| *sum == 1);
+    let kinds = Vec::from_iter(suite.level("c", level).results().into_iter().map(|it| it.kind));
+    assert_eq!(kinds, ["determinism", "scenario", "level"]);
 }
 
 fn fragile() -> Suite<i32, i32> {
