@@ -14,6 +14,9 @@ pub use stable::MARK;
 /// How many lines of each side of a survivor's edit are shown.
 const CHANGE_LINES_MAX: usize = 6;
 
+/// Thousands of accepted or not-built mutants would bury the survivors in every CI log.
+const EXCUSED_MUTANTS_MAX: usize = 100;
+
 /// GitHub drops a step summary of more than 1 MiB, so a summary is bounded in each of these.
 const SUMMARY_ROWS_MAX: usize = 100;
 const SUMMARY_LETTERS_MAX: usize = 1500;
@@ -22,7 +25,7 @@ impl Report {
     /// The whole report, for a terminal.
     pub fn to_text(&self) -> String {
         let mut page = Page::terminal();
-        self.add_details(&mut page);
+        self.add_details(&mut page, EXCUSED_MUTANTS_MAX);
         self.add_conclusion(&mut page);
         page.finish()
     }
@@ -30,7 +33,8 @@ impl Report {
     /// The generated mutants alone, for a terminal.
     pub fn mutants_to_text(&self) -> String {
         let mut page = Page::terminal();
-        self.add_mutants(&mut page);
+        // No page is written beside this, so nothing may be left to one.
+        self.add_mutants(&mut page, usize::MAX);
         self.add_conclusion(&mut page);
         page.finish()
     }
@@ -44,7 +48,7 @@ impl Report {
             let place = problem.place.map(|place| format!("{}:{}: ", place.file, place.start.line));
             page.paragraph(&(place.unwrap_or_default() + &problem.detail));
         }
-        self.add_mutants(&mut page);
+        self.add_mutants(&mut page, EXCUSED_MUTANTS_MAX);
         if let Some(first) = self.with_verdict(Verdict::Survived).next() {
             let (rerun, accept) = (self.rerun_command(first), self.accept_command(first));
             page.verbatim(
@@ -66,7 +70,7 @@ impl Report {
         self.add_conclusion(&mut page);
         self.error.iter().for_each(|error| page.verbatim("text", error));
         self.scope.iter().for_each(|scope| add_scope(&mut page, scope));
-        self.add_details(&mut page);
+        self.add_details(&mut page, usize::MAX);
         page.finish()
     }
 
@@ -90,13 +94,13 @@ impl Report {
         page.finish()
     }
 
-    fn add_details(&self, page: &mut Page) {
+    fn add_details(&self, page: &mut Page, excused_max: usize) {
         for (name, game) in self.games() {
             self.add_game(page, name, &game, games::Detail::Full);
         }
         self.add_failures(page);
         self.add_check_matrix(page);
-        self.add_mutants(page);
+        self.add_mutants(page, excused_max);
     }
 
     fn add_failures(&self, page: &mut Page) {
@@ -116,7 +120,7 @@ impl Report {
         }
     }
 
-    fn add_mutants(&self, page: &mut Page) {
+    fn add_mutants(&self, page: &mut Page, excused_max: usize) {
         if self.mutants.is_empty() {
             return;
         }
@@ -154,9 +158,7 @@ impl Report {
                 page.heading(2, title);
                 let mut mutants = Vec::from_iter(self.with_verdict(verdict));
                 mutants.sort_by_key(|it| (&it.file, it.start.line, it.start.column));
-                // Thousands that need no attention would bury the few that do, in every CI log.
-                let is_cut = verdict != Verdict::Survived && !page.is_markdown;
-                let shown = if is_cut { SUMMARY_ROWS_MAX } else { usize::MAX };
+                let shown = if verdict == Verdict::Survived { usize::MAX } else { excused_max };
                 let entries = Vec::from_iter(mutants.iter().copied().take(shown).map(entry));
                 page.verbatim("diff", &entries.join("\n"));
                 add_remainder(page, mutants.len() - entries.len());

@@ -7,7 +7,7 @@ use tabled::settings::{Style, Width, object::Segment};
 const CELL_WIDTH_MAX: usize = 64;
 
 pub struct Page {
-    pub is_markdown: bool,
+    is_markdown: bool,
     blocks: Vec<String>,
 }
 

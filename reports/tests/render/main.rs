@@ -142,6 +142,7 @@ fn a_terminal_gets_every_survivor_but_only_the_first_hundred_accepted() {
     let (text, markdown) = (report.problems_to_text(), report.to_markdown());
     assert_eq!(text.matches("Harmless").count(), 100);
     assert_eq!(markdown.matches("Harmless").count(), 250);
+    assert_eq!(report.mutants_to_text().matches("Harmless").count(), 250);
     assert!(text.contains("And 150 more, which index.html lists."));
     assert!(report.with_verdict(Verdict::Survived).all(|it| text.contains(&it.name)));
 }
