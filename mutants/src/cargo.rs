@@ -1,6 +1,5 @@
 //! Runs cargo on a scratch copy.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::process::Command;
@@ -8,9 +7,9 @@ use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::Message;
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Artifact, Message};
 use playproof_reports::protocol;
 
 use crate::cli::TestTool;
@@ -51,8 +50,8 @@ pub struct Toolchain<'a> {
 pub struct Build {
     pub has_compiled: bool,
     pub has_succeeded: bool,
-    /// The manifests of the packages that were built.
-    pub manifests: BTreeSet<Utf8PathBuf>,
+    /// The targets that were built, or were fresh.
+    pub artifacts: Vec<Artifact>,
     pub diagnostics: Vec<Diagnostic>,
     /// What it printed that was not JSON.
     pub output: Tail,
@@ -264,9 +263,7 @@ impl Build {
                     }
                 }
                 Some(Ok(Message::BuildFinished(finished))) => build.has_compiled = finished.success,
-                Some(Ok(Message::CompilerArtifact(artifact))) => {
-                    build.manifests.insert(artifact.manifest_path);
-                }
+                Some(Ok(Message::CompilerArtifact(artifact))) => build.artifacts.push(artifact),
                 Some(Ok(_)) => {}
                 _ => {
                     build.output.push(line);

@@ -144,8 +144,7 @@ impl Place {
 
     fn add_impl(&self, out: &mut Vec<Item>, block: &syn::ItemImpl) {
         let syn::ItemImpl { generics, self_ty, .. } = block;
-        let (path, bounds) =
-            (block.trait_.as_ref().map(|(_, path, _)| path), &generics.where_clause);
+        let (path, bounds) = (block.trait_.as_ref().map(|(path, _)| path), &generics.where_clause);
         let header = quote!(impl #generics #path for #self_ty #bounds);
         let type_name = match &**self_ty {
             syn::Type::Path(it) => it.path.segments.last().map(|last| last.ident.to_string()),

@@ -87,7 +87,9 @@ impl Session<'_, '_> {
         let Lab { project, bench, mutants, .. } = self.lab;
         let is_built = |package: &&Package| {
             let manifest = package.manifest_path.strip_prefix(&project.root);
-            manifest.is_ok_and(|manifest| build.manifests.contains(&bench.tree.join(manifest)))
+            let manifest = manifest.map(|manifest| bench.tree.join(manifest));
+            manifest
+                .is_ok_and(|manifest| build.artifacts.iter().any(|it| it.manifest_path == manifest))
         };
         let built: Vec<_> = project
             .metadata

@@ -302,8 +302,8 @@ impl Visit<'_> for Finder<'_> {
             syn::Item::Impl(block) if !skips::by_attributes(&block.attrs) => {
                 let type_name = self.quote(block.self_ty.span().byte_range());
                 let name = match &block.trait_ {
-                    Some((_, path, _)) if skips::ends_with(path, "Default") => return,
-                    Some((_, path, _)) => {
+                    Some((path, _)) if skips::ends_with(path, "Default") => return,
+                    Some((path, _)) => {
                         format!("<impl {} for {type_name}>", self.quote(path.span().byte_range()))
                     }
                     None => type_name,
@@ -332,7 +332,12 @@ impl Visit<'_> for Finder<'_> {
     // A number in one of these is a part of a type or a pattern, not a value.
     fn visit_attribute(&mut self, _: &syn::Attribute) {}
     fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {}
-    fn visit_pat(&mut self, _: &syn::Pat) {}
+    fn visit_pat(&mut self, pattern: &syn::Pat) {
+        if let syn::Pat::Guard(guarded) = pattern {
+            self.visit_expr(&guarded.guard);
+        }
+    }
+
     fn visit_type(&mut self, _: &syn::Type) {}
 
     fn visit_stmt(&mut self, statement: &Stmt) {

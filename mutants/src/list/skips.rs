@@ -20,7 +20,7 @@ pub fn by_attributes(attributes: &[Attribute]) -> bool {
 
 /// Unsafe functions, and constructors.
 pub fn by_signature(signature: &Signature, is_method: bool) -> bool {
-    signature.unsafety.is_some() || (is_method && signature.ident == "new")
+    matches!(signature.safety, syn::Safety::Unsafe(_)) || (is_method && signature.ident == "new")
 }
 
 pub fn ends_with(path: &Path, name: &str) -> bool {

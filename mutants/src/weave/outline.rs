@@ -280,9 +280,13 @@ impl Visit<'_> for Outline {
     }
 
     fn visit_arm(&mut self, arm: &syn::Arm) {
-        let kind = Kind::Arm { pattern_end: arm.pat.span().byte_range().end };
+        let (pattern, guard) = match &arm.pat {
+            syn::Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
+            pattern => (pattern, None),
+        };
+        let kind = Kind::Arm { pattern_end: pattern.span().byte_range().end };
         self.within(arm.span().byte_range(), kind, |this| {
-            arm.guard.iter().for_each(|(_, guard)| this.scope(guard));
+            guard.iter().for_each(|guard| this.scope(guard));
             this.scope(&arm.body);
         });
     }

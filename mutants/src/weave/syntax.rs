@@ -109,7 +109,10 @@ pub fn forced_inlining(attribute: &syn::Attribute) -> Option<Range<usize>> {
 
 pub fn is_owned(parameter: &syn::FnArg) -> bool {
     let kind = match parameter {
-        syn::FnArg::Receiver(receiver) => &*receiver.ty,
+        syn::FnArg::Receiver(receiver) => match &receiver.kind {
+            syn::ReceiverKind::Typed(_, kind) => &**kind,
+            kind => return matches!(kind, syn::ReceiverKind::Value),
+        },
         syn::FnArg::Typed(typed) => &*typed.ty,
     };
     match kind {

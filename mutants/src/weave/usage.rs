@@ -361,6 +361,10 @@ impl Visit<'_> for Usage {
     }
 
     fn visit_pat(&mut self, pattern: &syn::Pat) {
+        if let syn::Pat::Guard(guarded) = pattern {
+            self.visit_pat(&guarded.pat);
+            return self.visit_expr(&guarded.guard);
+        }
         self.inside.push(None);
         let first = self.mentions.len();
         visit::visit_pat(self, pattern);
