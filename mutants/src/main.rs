@@ -3,6 +3,7 @@
 mod accept;
 mod audit;
 mod cargo;
+mod cargo_config;
 mod cli;
 mod completions;
 mod config;

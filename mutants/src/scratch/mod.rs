@@ -1,5 +1,7 @@
 //! Our own copies of the workspace. The user's files are only ever read.
 
+mod stamps;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -10,6 +12,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use cargo_metadata::camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
+use self::stamps::{Ledger, Stamp};
 use crate::exit::usage;
 use crate::mutant::Source;
 use crate::project::Project;
@@ -55,6 +58,8 @@ pub struct Scratch {
     entries: BTreeMap<Utf8PathBuf, Entry>,
     /// The copies that this run has compared, and their times then. Assets are read only once.
     compared: Mutex<HashMap<Utf8PathBuf, SystemTime>>,
+    digests: Ledger,
+    /// Last, so that the ledgers are written while it is held.
     _lock: File,
 }
 
@@ -88,7 +93,15 @@ impl Scratch {
         let _lock = lock().with_context(|| format!("cannot use the work folder {folder}"))?;
         remove_unused(&all);
         let entries = list_entries(project, &all)?;
-        Ok(Scratch { folder, root: root.clone(), entries, compared: Mutex::default(), _lock })
+        let digests = Ledger::open(folder.join("digests.json"));
+        Ok(Scratch {
+            folder,
+            root: root.clone(),
+            entries,
+            compared: Mutex::default(),
+            digests,
+            _lock,
+        })
     }
 
     /// An empty folder of ours.
@@ -112,6 +125,26 @@ impl Scratch {
             compared().insert(to.to_owned(), time()?);
         }
         Ok(())
+    }
+
+    /// The digest of a file's contents, in the workspace or not. It is read only if it has changed.
+    #[allow(dead_code, reason = "for the audit")]
+    pub fn digest_of(&self, path: &Utf8Path) -> Result<String> {
+        let read = || {
+            let data = path.metadata()?;
+            if !data.is_file() {
+                // Reading a pipe might never end.
+                return Err(io::Error::other("it is not a file"));
+            }
+            let stamp = Stamp::of(&data);
+            if let Some(digest) = self.digests.recall(path, &stamp) {
+                return Ok(digest);
+            }
+            let digest = stamps::digest_contents(path)?;
+            self.digests.note(path, stamp, digest.clone());
+            Ok(digest)
+        };
+        read().with_context(|| format!("cannot read {path}"))
     }
 
     /// Changes when any of the user's files does.
