@@ -70,7 +70,7 @@ impl<'a> Toolchain<'a> {
             .lines()
             .find_map(|line| line.strip_prefix("host: "))
             .context("rustc -vV names no host")?;
-        let source = include_str!("runtime.rs");
+        let source = crate::switch::RUNTIME_FILES;
         let builds = scratch.folder.join("builds");
         let toolchain = Toolchain {
             project,
@@ -84,7 +84,9 @@ impl<'a> Toolchain<'a> {
         if !runtime.exists() {
             let unfinished = scratch.fresh_folder("builds")?.join("unfinished");
             fs::create_dir_all(&toolchain.folder).and_then(|()| fs::create_dir_all(&unfinished))?;
-            fs::write(unfinished.join("runtime.rs"), source)
+            source
+                .iter()
+                .try_for_each(|(name, text)| fs::write(unfinished.join(name), text))
                 .with_context(|| format!("cannot write in {unfinished}"))?;
             let mut command = rustc();
             command.args([

@@ -246,12 +246,12 @@ impl Run<'_> {
 
         let unjudged = Vec::from_iter(chosen.iter().map(|&index| mutants[index].clone()));
         let mut findings = Findings::default();
-        let outcome = Lab::new(project, &scratch, &toolchain, &unjudged, testing.verify)
+        let outcome = Lab::new(project, &scratch, &toolchain, &unjudged, &[], testing.verify)?
             .run(&self.also_tested(&listing), &mut findings);
         for (index, judgement) in chosen.into_iter().zip(std::mem::take(&mut findings.judgements)) {
             judgements[index] = judgement;
         }
-        let is_steady = findings.flaky.is_empty();
+        let is_steady = findings.unsteady.names().is_empty();
         let outcome = outcome.and(results::add_findings(report, findings));
         // A file that was saved during the run may have been tested in either state.
         if let Some(cache) =

@@ -1,6 +1,7 @@
 //! Turns what the lab found into a report.
 
 use anyhow::Result;
+use playproof_reports::level::counted;
 use playproof_reports::mutant::{Change, MutantResult, NamedResult, Position, Verdict};
 use playproof_reports::report::Report;
 
@@ -59,9 +60,12 @@ pub fn stale(entry: &Acceptance, why: &str) -> String {
 /// Everything but the judgements. Fails if a real build has contradicted one of them.
 pub fn add_findings(report: &mut Report, findings: Findings) -> Result<()> {
     report.set_checks(findings.checks.into_values());
-    report.notices.extend(findings.flaky.iter().map(|test| {
+    report.notices.extend(findings.unsteady.notices());
+    report.notices.extend((findings.played_out > 0).then(|| {
         format!(
-            "{test} is flaky: it both passed and failed with no mutant on, so it killed nothing."
+            "Playing out {} took {:.0} s. `--minimum-test-timeout` sets how long each may last.",
+            counted(findings.played_out as u64, "suspected hang"),
+            findings.playing_out_time.as_secs_f64()
         )
     }));
     report.notices.extend(findings.notices);

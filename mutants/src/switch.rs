@@ -9,11 +9,17 @@ use cargo_metadata::camino::Utf8Path;
 
 use crate::runtime;
 
-/// A test may take this many times its unmutated steps, so that a merely slow mutant survives.
-const STEPS_FACTOR: u64 = 1000;
+/// A test that takes this many times its unmutated steps is suspected of hanging.
+const STEPS_FACTOR: u64 = 30;
 
 /// The least budget, for tests that take next to no steps.
-const STEPS_FLOOR: u64 = 2_000_000;
+const STEPS_FLOOR: u64 = 1_000_000;
+
+/// The runtime's files, its root first.
+pub const RUNTIME_FILES: [(&str, &str); 2] = [
+    ("runtime.rs", include_str!("runtime/mod.rs")),
+    ("repetition.rs", include_str!("runtime/repetition.rs")),
+];
 
 /// The number of a switch in woven code.
 pub type Site = u32;
@@ -25,8 +31,9 @@ pub enum Switch<'a> {
     Off,
     /// No mutant is on, and sites and steps are logged.
     Record,
-    /// These mutants are on, each at a site of its own.
-    On { mutants: &'a [On], unmutated: Steps },
+    /// These mutants are on, each at a site of its own. Unless it `plays_on`, the program stops
+    /// when it has spent its step budget.
+    On { mutants: &'a [On], unmutated: Steps, plays_on: bool },
 }
 
 /// A mutant's index, and its site.
@@ -40,12 +47,13 @@ impl Switch<'_> {
     pub fn set(self, command: &mut Command) {
         let budget = |steps: u64| steps.saturating_mul(STEPS_FACTOR).max(STEPS_FLOOR);
         let value = match self {
-            Switch::Off => format!("{0} {0} 0 0", u64::MAX),
+            Switch::Off => format!("{0} {0} 1 0 0", u64::MAX),
             Switch::Record => "record".to_owned(),
-            Switch::On { mutants, unmutated: Steps { total, longest_unit } } => {
+            Switch::On { mutants, unmutated: Steps { total, longest_unit }, plays_on } => {
                 let pairs =
                     mutants.iter().map(|on| format!(" {} {}", on.site, arm_number(on.mutant)));
-                format!("{} {}{}", budget(total), budget(longest_unit), String::from_iter(pairs))
+                let (thread, unit) = (budget(total), budget(longest_unit));
+                format!("{thread} {unit} {}{}", u8::from(plays_on), String::from_iter(pairs))
             }
         };
         command.env(name(runtime::SWITCH_VARIABLE), value);
@@ -84,7 +92,15 @@ pub struct Log {
     /// In order, each once.
     pub sites: Vec<Site>,
     pub steps: Steps,
-    pub has_hung: bool,
+    /// How far a thread's stack grew.
+    pub stack_bytes: u64,
+    /// Whether a process stopped, or else played on, after it had spent its step budget.
+    pub is_over_budget: bool,
+    pub has_overspent: bool,
+    /// The id of a process that would never have ended.
+    pub endless: Option<u32>,
+    /// Whether a unit of the harness's work ended after a budget had run out.
+    pub has_recovered: bool,
     pub is_in_doubt: bool,
 }
 
@@ -113,7 +129,11 @@ impl Log {
                 runtime::REACHED => log.sites.push(value as Site),
                 runtime::STEPS => log.steps.total += value,
                 runtime::UNIT_STEPS => log.steps.longest_unit = log.steps.longest_unit.max(value),
-                runtime::HUNG => log.has_hung = true,
+                runtime::STACK => log.stack_bytes = log.stack_bytes.max(value),
+                runtime::OVER_BUDGET => log.is_over_budget = true,
+                runtime::OVERSPENT => log.has_overspent = true,
+                runtime::ENDLESS => log.endless = log.endless.or(Some(value as u32)),
+                runtime::RECOVERED => log.has_recovered = true,
                 _ => log.is_in_doubt = true,
             }
         }

@@ -8,14 +8,12 @@ use cargo_metadata::camino::Utf8Path;
 
 use super::pool;
 use super::trial::{Desk, Purpose, Trial, Tried};
+use super::unsteady::Unsteady;
 use crate::shim::Launch;
 use crate::switch::{Site, Steps, Switch};
 
 /// How often a failing program is run before it is believed to fail every time.
-const ATTEMPTS: usize = 3;
-
-/// Fewer mutants are judged sooner by their whole program, which stops at its first failure.
-const DIVIDED_MUTANTS_MIN: usize = 12;
+pub const ATTEMPTS: usize = 3;
 
 /// A test, or a whole program, that passes unmutated.
 #[derive(Debug)]
@@ -25,6 +23,7 @@ pub struct Witness {
     pub test: Option<String>,
     pub steps: Steps,
     pub time: Duration,
+    pub stack_bytes: u64,
     sites: Vec<Site>,
 }
 
@@ -38,8 +37,10 @@ pub struct Baseline {
     pub tests: BTreeMap<String, bool>,
     /// Whether any test ran, with a name or without.
     pub has_tests: bool,
-    /// Tests that both passed and failed.
-    pub flaky: BTreeSet<String>,
+    /// Whether we have optimised some of the code that the user's profile leaves plain.
+    pub is_sped_up: bool,
+    /// Whether the user's profile optimises none of the workspace's code.
+    pub is_profile_plain: bool,
     /// If a program failed every time: the sites that its failing tests reach.
     pub failure: Option<Vec<Site>>,
     /// Programs that can be run test by test, and their tests.
@@ -55,28 +56,26 @@ impl Baseline {
         desks: &mut [Desk],
         are_independent: bool,
         results: &Utf8Path,
+        unsteady: &mut Unsteady,
     ) -> Result<Baseline> {
         let mut baseline = Baseline::default();
         let indices = 0..launches.len();
         let (together, in_turn): (Vec<_>, Vec<_>) = indices
             .partition(|&index| are_independent || launches[index].doctest_succeeded.is_some());
-        let attempt = |desk: &mut Desk, &index: &usize| {
-            let trial = Trial {
-                launch: &launches[index],
-                test: None,
-                switch: Switch::Record,
-                purpose: Purpose::Results(results),
-            };
-            let mut attempts = vec![desk.run(trial)?];
-            while attempts.len() < ATTEMPTS && !attempts.iter().any(Tried::has_passed) {
-                attempts.push(desk.run(trial)?);
-            }
-            Ok((index, attempts))
-        };
+        let trial = |index: usize| recording(&launches[index], None, Purpose::Results(results));
+        let attempt = |desk: &mut Desk, &index: &usize| Ok((index, desk.run(trial(index))?));
         let mut attempted = pool::map(&mut desks[..1], &in_turn, attempt)?;
         attempted.extend(pool::map(desks, &together, attempt)?);
-        for (index, attempts) in attempted {
-            baseline.add_program(index, &launches[index], attempts, &desks[0])?;
+        for (index, first) in attempted {
+            let (last, mut failures) = until_it_passes(first, &desks[0], trial(index))?;
+            if last.has_passed() {
+                let names = |tried: &Tried| blamed(tried, || name_of(&launches[index]));
+                if together.contains(&index) && !failures.is_empty() {
+                    unsteady.extend(names(&failures.remove(0)));
+                }
+                unsteady.extend_flaky(failures.iter().flat_map(names));
+            }
+            baseline.add_program(index, &launches[index], last, &desks[0])?;
         }
         baseline.launches = launches;
         Ok(baseline)
@@ -86,25 +85,16 @@ impl Baseline {
         &mut self,
         index: usize,
         launch: &Launch,
-        mut attempts: Vec<Tried>,
+        last: Tried,
         desk: &Desk,
     ) -> Result<()> {
-        let ever_failed: BTreeSet<_> =
-            attempts.iter().flat_map(|tried| tried.transcript.failed()).collect();
-        let has_flaked_unnamed = ever_failed.is_empty() && attempts.len() > 1;
-        let last = attempts.pop().expect("every program is run at least once");
         let has_passed = last.has_passed();
         self.has_tests |= last.transcript.shows_tests() || last.transcript.runs == 0;
         self.tests.extend(last.transcript.tests.clone());
         if !has_passed {
             let mut sites = Vec::new();
             for name in last.transcript.failed() {
-                let alone = desk.run(Trial {
-                    launch,
-                    test: Some(&name),
-                    switch: Switch::Record,
-                    purpose: Purpose::Names,
-                })?;
+                let alone = desk.run(recording(launch, Some(&name), Purpose::Names))?;
                 sites.extend(alone.log.sites);
             }
             self.failure.get_or_insert_default().extend(if sites.is_empty() {
@@ -112,13 +102,11 @@ impl Baseline {
             } else {
                 sites
             });
-        } else if has_flaked_unnamed {
-            self.flaky.insert(name_of(launch));
         } else {
-            self.flaky.extend(ever_failed);
-            let is_divisible =
-                launch.doctest_succeeded.is_none() && last.transcript.tests.len() > 1;
-            if is_divisible && !last.log.sites.is_empty() {
+            if launch.doctest_succeeded.is_none()
+                && !launch.arguments.iter().any(|argument| argument == "--exact")
+                && !last.log.sites.is_empty()
+            {
                 self.divisible
                     .extend(last.transcript.tests.keys().map(|name| (index, name.clone())));
             }
@@ -127,39 +115,40 @@ impl Baseline {
         Ok(())
     }
 
-    /// Runs each test alone, in the programs that enough of these sites lie in to pay for that.
-    /// A test that needs the others is left to its whole program.
-    pub fn run_singly(&mut self, desks: &mut [Desk], sites: &[Site]) -> Result<()> {
+    /// Runs each test alone, in the programs that `sites_min` of these sites lie in. A test that
+    /// needs the others is left to its whole program.
+    pub fn run_singly(
+        &mut self,
+        desks: &mut [Desk],
+        sites: &[Site],
+        sites_min: usize,
+        unsteady: &mut Unsteady,
+    ) -> Result<()> {
+        let mut counts = HashMap::<usize, usize>::new();
+        self.divisible.iter().for_each(|(launch, _)| *counts.entry(*launch).or_default() += 1);
         let is_worth_it = |whole: &&Witness| {
-            sites.iter().filter(|site| whole.sites.binary_search(site).is_ok()).count()
-                >= DIVIDED_MUTANTS_MIN
+            let reached = sites.iter().filter(|site| whole.sites.binary_search(site).is_ok());
+            // A program's only test is worth running apart just for a proof that it is endless.
+            counts.get(&whole.launch).is_some_and(|&tests| tests > 1 || sites_min == 1)
+                && reached.count() >= sites_min
         };
         let divided: BTreeSet<_> =
             self.witnesses.iter().filter(is_worth_it).map(|whole| whole.launch).collect();
-        let mut tests = std::mem::take(&mut self.divisible);
-        tests.retain(|(launch, _)| divided.contains(launch));
+        let tests = self.divisible.extract_if(.., |(launch, _)| divided.contains(launch));
+        let tests = Vec::from_iter(tests);
         let tried = pool::map(desks, &tests, |desk, (launch, name)| {
-            let trial = Trial {
-                launch: &self.launches[*launch],
-                test: Some(name),
-                switch: Switch::Record,
-                purpose: Purpose::Names,
-            };
-            let first = desk.run(trial)?;
-            let mut is_flaky = false;
-            for _ in (1..ATTEMPTS).filter(|_| !first.has_passed()) {
-                is_flaky |= desk.run(trial)?.has_passed();
-            }
-            Ok((first, is_flaky))
+            desk.run(recording(&self.launches[*launch], Some(name), Purpose::Names))
         })?;
         let mut entangled = BTreeSet::new();
-        for ((launch, name), (tried, is_flaky)) in tests.into_iter().zip(tried) {
-            if tried.has_passed() && tried.transcript.tests.keys().eq([&name]) {
+        for ((launch, name), first) in tests.into_iter().zip(tried) {
+            let trial = recording(&self.launches[launch], Some(&name), Purpose::Names);
+            let (last, failures) = until_it_passes(first, &desks[0], trial)?;
+            if last.has_passed() && last.transcript.tests.keys().eq([&name]) {
+                unsteady.extend((!failures.is_empty()).then(|| name.clone()));
                 *self.apart.entry(launch).or_default() += 1;
-                self.add_witness(launch, Some(name), tried);
+                self.add_witness(launch, Some(name), last);
             } else {
                 entangled.insert(launch);
-                self.flaky.extend(is_flaky.then_some(name));
             }
         }
         self.apart.retain(|launch, _| !entangled.contains(launch));
@@ -175,23 +164,21 @@ impl Baseline {
             test,
             steps: tried.log.steps,
             time: tried.time,
+            stack_bytes: tried.log.stack_bytes,
             sites: tried.log.sites,
         });
     }
 
-    /// The witnesses that can tell on a mutant at this site, none of them flaky: single tests, and
-    /// whole programs.
+    /// The witnesses that can tell on a mutant at this site: single tests, and whole programs.
     pub fn reaching(&self, site: Site) -> (Vec<usize>, Vec<usize>) {
         let reaching = self.reach.get(&site).into_iter().flatten().copied();
-        let singles: Vec<_> = reaching
-            .filter(|&index| self.witnesses[index].test.is_some() && !self.is_flaky(index))
-            .collect();
+        let singles: Vec<_> =
+            reaching.filter(|&index| self.witnesses[index].test.is_some()).collect();
         // Whole programs come first in the list.
         let wholes = self.witnesses.iter().take_while(|witness| witness.test.is_none()).enumerate();
-        let wholes = wholes.filter(|(index, whole)| {
-            let is_reached = whole.sites.binary_search(&site).is_ok()
-                || singles.iter().any(|&single| self.witnesses[single].launch == whole.launch);
-            is_reached && !self.is_flaky(*index)
+        let wholes = wholes.filter(|(_, whole)| {
+            whole.sites.binary_search(&site).is_ok()
+                || singles.iter().any(|&single| self.witnesses[single].launch == whole.launch)
         });
         let wholes = wholes.map(|(index, _)| index).collect();
         (singles, wholes)
@@ -209,8 +196,34 @@ impl Baseline {
         self.apart.get(&launch).copied().unwrap_or(0)
     }
 
-    fn is_flaky(&self, witness: usize) -> bool {
-        !self.flaky.is_empty() && self.flaky.contains(&self.name(witness))
+    /// The whole program that a witness is, or is a test of.
+    pub fn whole_of(&self, witness: usize) -> usize {
+        let launch = self.witnesses[witness].launch;
+        self.witnesses.iter().position(|whole| whole.launch == launch).unwrap_or(witness)
+    }
+
+    /// Whether a program is optimised where the real one is not, and so is no slower for being woven.
+    pub fn outruns_real_build(&self, launch: usize) -> bool {
+        let Launch { plain_build_time, doctest_succeeded, .. } = &self.launches[launch];
+        self.is_sped_up
+            && self.is_profile_plain
+            && plain_build_time.is_none()
+            && doctest_succeeded.is_none()
+    }
+
+    pub fn trial<'a>(
+        &'a self,
+        witness: usize,
+        switch: Switch<'a>,
+        purpose: Purpose<'a>,
+    ) -> Trial<'a> {
+        let Witness { launch, test, .. } = &self.witnesses[witness];
+        Trial { switch, ..recording(&self.launches[*launch], test.as_deref(), purpose) }
+    }
+
+    /// The tests to blame for a witness's trial that did not pass.
+    pub fn blamed(&self, witness: usize, tried: &Tried) -> BTreeSet<String> {
+        blamed(tried, || self.name(witness))
     }
 
     /// A test's name, or else its program's.
@@ -233,6 +246,28 @@ impl Baseline {
             .map(|witness| witness.time)
             .sum()
     }
+}
+
+fn recording<'a>(launch: &'a Launch, test: Option<&'a str>, purpose: Purpose<'a>) -> Trial<'a> {
+    Trial { launch, test, switch: Switch::Record, purpose, time: None }
+}
+
+/// Tries again, while nothing else runs. Returns the last attempt, and those before it.
+fn until_it_passes(mut last: Tried, desk: &Desk, trial: Trial<'_>) -> Result<(Tried, Vec<Tried>)> {
+    let mut failures = Vec::new();
+    while !last.has_passed() && failures.len() + 1 < ATTEMPTS {
+        failures.push(std::mem::replace(&mut last, desk.run(trial)?));
+    }
+    Ok((last, failures))
+}
+
+/// The tests that are named as failed, or else the program.
+fn blamed(tried: &Tried, program: impl FnOnce() -> String) -> BTreeSet<String> {
+    let mut failed = tried.transcript.failed();
+    if failed.is_empty() {
+        failed.insert(program());
+    }
+    failed
 }
 
 fn name_of(launch: &Launch) -> String {

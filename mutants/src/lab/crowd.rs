@@ -12,7 +12,7 @@ use anyhow::Result;
 
 use super::baseline::Baseline;
 use super::pool;
-use super::trial::{Desk, Purpose, Trial};
+use super::trial::{Desk, Purpose};
 use crate::runtime::MUTANTS_ON_MAX;
 use crate::switch::{On, Switch};
 
@@ -39,12 +39,9 @@ pub fn confirm(
         pool::map(desks, &crowds, |desk, crowd| {
             if all_pass.load(Ordering::Relaxed) {
                 let on = Vec::from_iter(crowd.iter().map(|&at| mutants[at]));
-                let tried = desk.run(Trial {
-                    launch: &baseline.launches[witness.launch],
-                    test: None,
-                    switch: Switch::On { mutants: &on, unmutated: witness.steps },
-                    purpose: Purpose::Verdict { flaky: &BTreeSet::new() },
-                })?;
+                let switch = Switch::On { mutants: &on, unmutated: witness.steps, plays_on: false };
+                let purpose = Purpose::Verdict { unsteady: &BTreeSet::new() };
+                let tried = desk.run(baseline.trial(whole, switch, purpose))?;
                 // One that exits with success would keep the tests of the others from running.
                 let ran_all = baseline.tests_apart(witness.launch) == tried.transcript.tests.len();
                 let has_passed = tried.has_passed() && ran_all && !tried.log.is_in_doubt;

@@ -10,6 +10,7 @@ use std::io::Write;
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8PathBuf;
 
+use super::unsteady::Unsteady;
 use super::{Judgement, Lab};
 use crate::scratch;
 
@@ -45,9 +46,9 @@ impl Journal {
         self.earlier.len()
     }
 
-    /// The interrupted run's judgement, unless it rests on a test that is now known to be flaky.
-    pub fn earlier(&self, mutant: usize, flaky: &BTreeSet<String>) -> Option<Judgement> {
-        self.earlier.get(&mutant).filter(|judgement| judgement.failed.is_disjoint(flaky)).cloned()
+    /// The interrupted run's judgement, unless it rests on a test that is now known to be unsteady.
+    pub fn earlier(&self, mutant: usize, unsteady: &Unsteady) -> Option<Judgement> {
+        self.earlier.get(&mutant).filter(|judgement| !judgement.rests_on(unsteady)).cloned()
     }
 
     pub fn add(&self, mutant: usize, judgement: &Judgement) -> Result<()> {

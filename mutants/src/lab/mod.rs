@@ -2,20 +2,27 @@
 
 mod baseline;
 mod crowd;
+mod evidence;
 mod journal;
 mod judge;
+mod nextest;
+mod order;
 mod pace;
 mod pool;
 mod prepare;
 mod rebuild;
+mod repeat;
 mod round;
 mod session;
 mod transcript;
 mod trial;
+mod unsteady;
+mod woven;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8Path;
@@ -33,11 +40,9 @@ use crate::runtime::SITES_MAX;
 use crate::scratch::Scratch;
 use crate::weave::Weaver;
 use journal::Journal;
+use nextest::NextestRules;
 use session::Session;
-
-/// Signs that tests use something of which the machine has one, such as a port.
-const SHARED_RESOURCES: [&str; 5] =
-    ["Listener::bind(", "UdpSocket::bind(", "\"/tmp/", "\"127.0.0.1:", "\"localhost:"];
+use unsteady::Unsteady;
 
 /// With a `../`, signs that a package may compile a file of another.
 const FOREIGN_CODE: [&str; 5] =
@@ -52,11 +57,30 @@ pub struct Judgement {
     pub is_woven: bool,
     /// For a woven survivor, the tests that run the mutated code.
     pub reached_by: Option<Vec<String>>,
+    /// For a kill that was not confirmed alone, what it rests on.
+    pub grounds: Option<Grounds>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Grounds {
+    /// The test or the program that was run.
+    pub witness: String,
+    tests: BTreeSet<String>,
 }
 
 impl Judgement {
     fn woven(verdict: Verdict) -> Self {
-        Judgement { verdict, failed: BTreeSet::new(), is_woven: true, reached_by: None }
+        Judgement {
+            verdict,
+            failed: BTreeSet::new(),
+            is_woven: true,
+            reached_by: None,
+            grounds: None,
+        }
+    }
+
+    fn rests_on(&self, unsteady: &Unsteady) -> bool {
+        self.grounds.as_ref().is_some_and(|grounds| grounds.tests.is_subset(unsteady.names()))
     }
 }
 
@@ -67,7 +91,10 @@ pub struct Findings {
     pub judgements: Vec<Option<Judgement>>,
     /// The unmutated tests by name, harness checks and plain tests alike.
     pub checks: BTreeMap<String, CheckResult>,
-    pub flaky: BTreeSet<String>,
+    pub unsteady: Unsteady,
+    /// How many suspected hangs nothing cheaper could settle, and how long they took.
+    pub played_out: usize,
+    pub playing_out_time: Duration,
     pub notices: BTreeSet<String>,
     /// How many woven verdicts were checked by a real build, and those that differed.
     pub verified: usize,
@@ -117,7 +144,9 @@ pub struct Lab<'a> {
     bench: Bench,
     progress: Progress,
     verify: usize,
-    shares_resources: bool,
+    nextest: NextestRules,
+    /// For each mutant, the test that killed it in an earlier run. It may be empty.
+    last_killers: &'a [Option<String>],
     reads_locations: bool,
 }
 
@@ -127,8 +156,9 @@ impl<'a> Lab<'a> {
         scratch: &'a Scratch,
         toolchain: &'a Toolchain<'a>,
         mutants: &'a [Mutant],
+        last_killers: &'a [Option<String>],
         verify: usize,
-    ) -> Self {
+    ) -> Result<Self> {
         let mutated = BTreeSet::from_iter(mutants.iter().map(|mutant| &mutant.package));
         let sources = built_sources(project, scratch, &mutated);
         let testers = mutated.iter().flat_map(|package| project.testers_of(package));
@@ -145,10 +175,9 @@ impl<'a> Lab<'a> {
                 .filter(is_tested)
                 .any(|source| words.iter().any(|word| source.text.contains(word)))
         };
-        let (shares_resources, reads_locations) =
-            (mention(&SHARED_RESOURCES), mention(&["Location::caller", "line!()"]));
+        let reads_locations = mention(&["Location::caller", "line!()"]);
         let (bench, progress) = (toolchain.bench("woven"), Progress::new(mutants.len()));
-        Lab {
+        Ok(Lab {
             project,
             scratch,
             toolchain,
@@ -157,9 +186,10 @@ impl<'a> Lab<'a> {
             bench,
             progress,
             verify,
-            shares_resources,
+            nextest: NextestRules::of(project)?,
+            last_killers,
             reads_locations,
-        }
+        })
     }
 
     /// Judges the mutants, and runs the tests of `also_tested` too.
@@ -187,8 +217,7 @@ impl<'a> Lab<'a> {
             ));
         }
         for (packages, mutants) in &sessions {
-            let (weaver, journal, is_serial) = (&mut weaver, &journal, self.shares_resources);
-            Session { lab: self, packages, mutants, weaver, journal, findings, is_serial }.run()?;
+            Session::new(self, packages, mutants, &mut weaver, &journal, findings).run()?;
         }
         journal.close()?;
         if !findings.has_tests {

@@ -14,7 +14,7 @@ use super::{Judgement, Lab, baseline_failed};
 use crate::cargo::Build;
 use crate::cli::TestTool;
 use crate::scratch;
-use crate::shim::{Launch, Optimised};
+use crate::shim::Launch;
 use crate::switch::{Log, Site};
 use crate::weave::Woven;
 
@@ -27,7 +27,8 @@ pub struct Ready {
 
 impl Session<'_, '_> {
     /// `None` if they pass only on the real source.
-    pub fn prepare(&mut self, optimised: &Optimised) -> Result<Option<Ready>> {
+    pub fn prepare(&mut self) -> Result<Option<Ready>> {
+        let optimised = &self.optimised.clone();
         let Lab { scratch, toolchain, bench, progress, .. } = self.lab;
 
         let mut is_real_sound = false;
@@ -63,6 +64,13 @@ impl Session<'_, '_> {
                 } else {
                     self.unweave_at(&woven.sites, &Log::read(&toolchain.stray_log())?.sites);
                     self.settle_not_built(&woven, &build);
+                    let ours = build
+                        .artifacts
+                        .iter()
+                        .filter(|it| it.manifest_path.starts_with(&bench.tree));
+                    let plain = Vec::from_iter(ours.map(|it| it.profile.opt_level == "0"));
+                    baseline.is_profile_plain = !plain.contains(&false);
+                    baseline.is_sped_up = plain.contains(&true) && !optimised.packages.is_empty();
                     let limits = self.lab.project.mutant_limits(baseline.time());
                     desks.iter_mut().for_each(|desk| desk.limits = limits);
                     return Ok(Some(Ready { baseline, woven, desks }));
@@ -117,12 +125,14 @@ impl Session<'_, '_> {
             || [&bench.tree, &bench.target.join("tmp")].map(|folder| scratch::last_change(folder));
         let before = changes();
         let are_independent = project.tool == TestTool::Nextest && !self.is_serial;
-        let baseline = Baseline::run_whole(launches, &mut desks, are_independent, &results)?;
+        let unsteady = &mut self.findings.unsteady;
+        let baseline =
+            Baseline::run_whole(launches, &mut desks, are_independent, &results, unsteady)?;
         self.is_serial |= changes() != before;
         if self.is_serial && desks.len() > 1 {
             desks.truncate(1);
             let packages = self.packages.join(", ");
-            self.findings.notices.insert(format!("The tests of {packages} use shared files or ports, so mutants were judged one at a time."));
+            self.findings.notices.insert(format!("The tests of {packages} write into the workspace, so mutants were judged one at a time."));
         }
         if baseline.failure.is_none() {
             self.findings.add_checks(&results, &baseline.tests)?;
@@ -142,7 +152,7 @@ impl Session<'_, '_> {
     fn test_real_source(&mut self) -> Result<()> {
         self.lab.progress.say("Testing the real source");
         let results = self.lab.scratch.fresh_folder("results")?;
-        let tested = Lane::new(self.lab, self.packages, 0).run_unmutated(Some(&results), false)?;
+        let tested = Lane::new(self.lab, self.packages, 0).run_unmutated(Some(&results))?;
         self.findings.add_checks(&results, &tested.transcript.tests)?;
         self.findings.has_tests |= tested.transcript.shows_tests();
         if tested.build.has_succeeded { Ok(()) } else { Err(baseline_failed(&tested)) }

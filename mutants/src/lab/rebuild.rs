@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::sync::{PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -10,7 +11,9 @@ use cargo_metadata::camino::Utf8Path;
 use playproof_reports::mutant::Verdict;
 use playproof_reports::protocol;
 
+use super::baseline::ATTEMPTS;
 use super::transcript::Transcript;
+use super::unsteady::Unsteady;
 use super::{Judgement, Lab};
 use crate::cargo::{Bench, Build, is_slow_constant};
 use crate::mutant::Mutant;
@@ -27,6 +30,9 @@ pub struct Lane<'a> {
     limits: Option<Limits>,
     /// Known once the unmutated workspace has been built here.
     build_timeout: Option<Duration>,
+    /// The tests that gave two results here.
+    unsteady: BTreeSet<String>,
+    has_killed: bool,
 }
 
 /// A mutant can make a constant or a macro loop for ever. Its build is suspect after this many times
@@ -37,11 +43,23 @@ const BUILD_TIME_MIN: Duration = Duration::from_secs(20);
 /// Unless rustc warns of a slow constant, a suspect build gets this many times as long again.
 const BUILD_PATIENCE: u32 = 6;
 
+/// How often tests must fail in a row to kill: at least, and at most while that takes little time.
+const KILLING_RUNS: std::ops::RangeInclusive<u32> = 3..=6;
+const QUICK_TIME: Duration = Duration::from_millis(400);
+
 /// What `cargo test` did.
 pub struct Tested {
     pub build: Build,
     pub transcript: Transcript,
-    verdict: Verdict,
+    ending: Ending,
+}
+
+#[derive(Clone, Copy)]
+enum Manner<'a> {
+    /// As the user would, with the checks' results written into this folder.
+    Plain(Option<&'a Utf8Path>),
+    /// With the harness's shortcuts for a mutant.
+    Mutating { stops_early: bool },
 }
 
 impl<'a> Lane<'a> {
@@ -52,44 +70,70 @@ impl<'a> Lane<'a> {
             bench: lab.toolchain.bench(&format!("real-{number}")),
             limits: None,
             build_timeout: None,
+            unsteady: BTreeSet::new(),
+            has_killed: false,
         }
     }
 
     /// Builds and tests the unmutated workspace, with the checks' results written into `results`.
-    pub fn run_unmutated(
-        &mut self,
-        results: Option<&Utf8Path>,
-        stops_early: bool,
-    ) -> Result<Tested> {
-        self.borrow_dependencies()
-            .with_context(|| format!("cannot prepare {}", self.bench.target))?;
-        let started = Instant::now();
-        let (build, _) = self.build(None)?;
-        self.build_timeout = Some((started.elapsed() * BUILD_TIME_FACTOR).max(BUILD_TIME_MIN));
+    pub fn run_unmutated(&mut self, results: Option<&Utf8Path>) -> Result<Tested> {
+        let build = self.build_unmutated()?;
         if !build.has_succeeded {
-            return Ok(Tested {
-                build,
-                transcript: Transcript::default(),
-                verdict: Verdict::Unviable,
-            });
+            return Ok(Tested { build, transcript: Transcript::default(), ending: Ending::Failed });
         }
         let project = self.lab.project;
-        let limits = project.baseline_limits();
-        let started = Instant::now();
-        let tested = self.test(limits, results, stops_early)?;
-        self.limits = Some(project.mutant_limits(started.elapsed()));
-        Ok(tested)
+        for attempts_left in (0..ATTEMPTS).rev() {
+            let started = Instant::now();
+            let tested = self.test(project.baseline_limits(), Manner::Plain(results))?;
+            if tested.build.has_succeeded || attempts_left == 0 {
+                self.limits = Some(project.mutant_limits(started.elapsed()));
+                return Ok(tested);
+            }
+            self.unsteady.extend(tested.transcript.failed());
+        }
+        unreachable!("the last attempt returns")
     }
 
-    pub fn judge(&mut self, mutant: &Mutant, flaky: &BTreeSet<String>) -> Result<Judgement> {
+    /// The limits that cargo-mutants would set. Fails if the unmutated tests do.
+    pub fn real_limits(&mut self) -> Result<Limits> {
         if self.limits.is_none() {
-            let unmutated = self.run_unmutated(None, flaky.is_empty())?;
-            if !unmutated.build.has_succeeded && !unmutated.transcript.blames_only(flaky) {
+            let unmutated = self.run_unmutated(None)?;
+            if !unmutated.build.has_succeeded {
                 return Err(super::baseline_failed(&unmutated));
             }
         }
+        Ok(self.limits.unwrap_or_default())
+    }
+
+    /// Returns the tests that gave two results. Fails if the tests no longer pass unmutated, since a
+    /// mutant may have left something behind that failed them for the others.
+    pub fn finish(mut self) -> Result<BTreeSet<String>> {
+        if self.has_killed {
+            self.limits = None;
+            self.real_limits()?;
+        }
+        Ok(self.unsteady)
+    }
+
+    /// Lanes share `machine` while they test, and one has it to itself to confirm a kill.
+    pub fn judge(
+        &mut self,
+        mutant: &Mutant,
+        unsteady: &Unsteady,
+        machine: &RwLock<()>,
+    ) -> Result<Judgement> {
+        let alone = || machine.write().unwrap_or_else(PoisonError::into_inner);
+        let limits = match self.limits {
+            Some(limits) => limits,
+            None => {
+                // Builds are long, and can share the machine.
+                self.build_unmutated()?;
+                let _alone = alone();
+                self.real_limits()?
+            }
+        };
         let rebuilt =
-            |verdict, failed| Judgement { verdict, failed, is_woven: false, reached_by: None };
+            |verdict, failed| Judgement { failed, is_woven: false, ..Judgement::woven(verdict) };
         let (build, has_hung) = self.build(Some(mutant))?;
         if has_hung {
             return Ok(rebuilt(Verdict::Hung, BTreeSet::new()));
@@ -108,14 +152,84 @@ impl<'a> Lane<'a> {
             }
             return Ok(rebuilt(Verdict::Unviable, BTreeSet::new()));
         }
-        let stops_early = !mutant.runs_every_test && flaky.is_empty();
-        let Tested { transcript, verdict, .. } =
-            self.test(self.limits.unwrap_or_default(), None, stops_early)?;
-        let is_flake = verdict == Verdict::Caught && transcript.blames_only(flaky);
-        Ok(rebuilt(
-            if is_flake { Verdict::Survived } else { verdict },
-            &transcript.failed() - flaky,
-        ))
+        let is_steady = unsteady.names().is_empty() && self.unsteady.is_empty();
+        let manner = Manner::Mutating { stops_early: is_steady && !mutant.runs_every_test };
+        let first = {
+            let _shared = machine.read().unwrap_or_else(PoisonError::into_inner);
+            self.test(limits, manner)?
+        };
+        let mut failed = first.transcript.failed();
+        let verdict = match first.ending {
+            Ending::Succeeded => Verdict::Survived,
+            Ending::OutOfMemory => Verdict::Crashed,
+            // Under a mutant the harness keeps to one thread, which may be all that took the time.
+            Ending::TimedOut if !self.uses_harness() => Verdict::Hung,
+            Ending::TimedOut | Ending::Stalled => {
+                let _alone = alone();
+                let again = self.test(limits, Manner::Plain(None))?;
+                if again.build.has_succeeded { Verdict::Survived } else { Verdict::Hung }
+            }
+            Ending::Failed | Ending::Crashed => {
+                let _alone = alone();
+                match self.fails_every_time(&mut failed, unsteady, || self.test(limits, manner))? {
+                    true if first.ending == Ending::Crashed => Verdict::Crashed,
+                    true => Verdict::Caught,
+                    false => {
+                        self.unsteady.append(&mut first.transcript.failed());
+                        Verdict::Survived
+                    }
+                }
+            }
+        };
+        self.has_killed |= verdict.is_detected();
+        Ok(rebuilt(verdict, if verdict.is_detected() { failed } else { BTreeSet::new() }))
+    }
+
+    fn uses_harness(&self) -> bool {
+        let mut testers = self.packages.iter().filter_map(|name| self.lab.project.member(name));
+        testers.any(|tester| tester.dependencies.iter().any(|it| it.name == "playproof"))
+    }
+
+    /// Runs the tests again and again. `failed` keeps the tests that fail each time.
+    fn fails_every_time(
+        &self,
+        failed: &mut BTreeSet<String>,
+        unsteady: &Unsteady,
+        test: impl Fn() -> Result<Tested>,
+    ) -> Result<bool> {
+        let (started, mut blamed) = (Instant::now(), failed.clone());
+        for runs in 1.. {
+            let is_steady =
+                |test: &String| !unsteady.contains(test) && !self.unsteady.contains(test);
+            let needed = match failed.iter().any(is_steady)
+                || (blamed.is_empty() && unsteady.names().is_empty())
+            {
+                true if started.elapsed() < QUICK_TIME => Some(*KILLING_RUNS.end()),
+                true => Some(*KILLING_RUNS.start()),
+                false => unsteady.runs_as_measured(&blamed),
+            };
+            if needed.is_none_or(|needed| runs >= needed) {
+                return Ok(needed.is_some());
+            }
+            let again = test()?;
+            if again.build.has_succeeded {
+                break;
+            }
+            let now = again.transcript.failed();
+            failed.retain(|test| now.contains(test));
+            blamed.extend(now);
+        }
+        Ok(false)
+    }
+
+    fn build_unmutated(&mut self) -> Result<Build> {
+        self.borrow_dependencies()
+            .with_context(|| format!("cannot prepare {}", self.bench.target))?;
+        let started = Instant::now();
+        let (build, _) = self.build(None)?;
+        let timeout = (started.elapsed() * BUILD_TIME_FACTOR).max(BUILD_TIME_MIN);
+        self.build_timeout = self.build_timeout.max(Some(timeout));
+        Ok(build)
     }
 
     /// Also returns whether the build hung.
@@ -128,7 +242,7 @@ impl<'a> Lane<'a> {
             let command = self.lab.toolchain.test(&self.bench, self.packages, &["--no-run"])?;
             let limits = Limits { time, ..Limits::default() };
             let (build, ending) = Build::run(command, limits, |_| (), |_| false)?;
-            anyhow::Ok((build, ending == Ending::TimedOut))
+            anyhow::Ok((build, matches!(ending, Ending::TimedOut | Ending::Stalled)))
         };
         let timeout = mutant.and(self.build_timeout);
         let (build, has_timed_out) = attempt(timeout)?;
@@ -139,12 +253,8 @@ impl<'a> Lane<'a> {
         }
     }
 
-    fn test(
-        &self,
-        limits: Limits,
-        results: Option<&Utf8Path>,
-        stops_early: bool,
-    ) -> Result<Tested> {
+    fn test(&self, limits: Limits, manner: Manner<'_>) -> Result<Tested> {
+        let stops_early = matches!(manner, Manner::Mutating { stops_early: true });
         let ours: &[_] = if stops_early { &[] } else { &["--no-fail-fast"] };
         let mut command = self.lab.toolchain.test(&self.bench, self.packages, ours)?;
         Switch::Off.set(&mut command);
@@ -153,9 +263,9 @@ impl<'a> Lane<'a> {
             .and_then(|()| fs::create_dir_all(&temporary))
             .with_context(|| format!("cannot create {temporary}"))?;
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|variable| (variable, &temporary)));
-        match results {
-            Some(folder) => command.env(protocol::RESULTS_DIR, folder),
-            None => command
+        match manner {
+            Manner::Plain(results) => command.envs(results.map(|it| (protocol::RESULTS_DIR, it))),
+            Manner::Mutating { .. } => command
                 .env(protocol::MUTATING, "1")
                 .envs(stops_early.then_some((protocol::FAIL_FAST, "1"))),
         };
@@ -166,14 +276,12 @@ impl<'a> Lane<'a> {
             transcript.read(line);
         };
         let (build, ending) = Build::run(command, limits, read, |_| false)?;
-        let verdict = match ending {
-            Ending::Succeeded => Verdict::Survived,
+        let ending = match ending {
             Ending::Crashed => bail!("cargo was killed:\n{}", build.account()),
-            Ending::TimedOut => Verdict::Hung,
-            Ending::Failed if has_crashed && transcript.failed().is_empty() => Verdict::Crashed,
-            Ending::Failed => Verdict::Caught,
+            Ending::Failed if has_crashed && transcript.failed().is_empty() => Ending::Crashed,
+            ending => ending,
         };
-        Ok(Tested { build, transcript, verdict })
+        Ok(Tested { build, transcript, ending })
     }
 
     /// Starts a new lane from the woven build, so that dependencies are compiled only once.

@@ -1,4 +1,4 @@
-//! One pass over the woven mutants of a build.
+//! One pass over some of the woven mutants of a build.
 
 use std::time::Instant;
 
@@ -6,7 +6,9 @@ use anyhow::Result;
 use playproof_reports::mutant::Verdict;
 
 use super::baseline::Baseline;
-use super::judge::{Case, Record, Ruling};
+use super::evidence::Case;
+use super::judge::{Ruling, Standing};
+use super::order::Record;
 use super::pace::Pace;
 use super::session::Session;
 use super::trial::Desk;
@@ -20,74 +22,105 @@ pub struct Round<'a, 'w> {
     pub woven: &'a Woven,
     pub record: &'a Record,
     pub pace: &'a Pace,
+    /// Whether a suspected hang gets the whole clock.
+    pub plays_out: bool,
 }
 
 impl Round<'_, '_> {
-    /// A mutant has no ruling if only a real build can tell, or if the pace stopped the round.
-    pub fn rule_on_all(&self, desks: &mut [Desk], queue: &[On]) -> Result<Vec<Option<Ruling>>> {
-        let rulings = pool::map(desks, queue, |desk, &on| match self.pace.goes_on() {
-            true => self.rule_on(on, desk),
-            false => Ok(None),
+    /// Leaves out the mutants that it did not come to, because the pace stopped the round.
+    pub fn rule_on_all(&self, desks: &mut [Desk], queue: &[On]) -> Result<Vec<(On, Standing)>> {
+        let standings = pool::map(desks, queue, |desk, &on| {
+            let standing = self.pace.goes_on().then(|| self.rule_on(on, desk, false));
+            Ok(standing.transpose()?.map(|standing| (on, standing)))
         })?;
-        let ruled = Vec::from_iter(queue.iter().copied().zip(rulings));
-        let waiting =
-            ruled.iter().filter_map(|(on, it)| Some((*on, &it.as_ref()?.unconfirmed[..])));
+        let standings = Vec::from_iter(standings.into_iter().flatten());
+        let waiting = standings.iter().filter_map(|(on, standing)| match standing {
+            Standing::Ruled(ruling) => Some((*on, &ruling.to_pass[..])),
+            _ => None,
+        });
         let passed = crowd::confirm(self.baseline, desks, &Vec::from_iter(waiting))?;
-        pool::map(desks, &ruled, |desk, (on, ruling)| match ruling.clone() {
-            Some(Ruling { judgement, mut unconfirmed, .. }) if !unconfirmed.is_empty() => {
-                let (started, survival) = (Instant::now(), Ruling::new(judgement, None));
-                unconfirmed.retain(|whole| !passed.contains(whole));
-                let ruling = self.case(*on, desk).try_in_turn(&unconfirmed, survival)?;
-                ruling.map_or(Ok(None), |ruling| self.keep(*on, ruling, started))
+        let mut standings = pool::map(desks, &standings, |desk, (on, standing)| match standing {
+            Standing::Ruled(Ruling { to_pass, .. }) if !to_pass.is_empty() => {
+                let left =
+                    Vec::from_iter(to_pass.iter().copied().filter(|it| !passed.contains(it)));
+                let (started, case) = (Instant::now(), self.case(*on, desk, false));
+                Ok((*on, self.keep(*on, case.try_in_turn(&left, Vec::new())?, started)?))
             }
-            finished => Ok(finished),
-        })
+            _ => Ok((*on, standing.clone())),
+        })?;
+        for (on, standing) in &mut standings {
+            if matches!(standing, Standing::NeedsQuiet) {
+                *standing = self.rule_on(*on, &desks[0], true)?;
+            }
+        }
+        Ok(standings)
     }
 
-    fn case<'a>(&'a self, on: On, desk: &'a Desk) -> Case<'a> {
-        let Round { session, baseline, record, pace, .. } = *self;
-        // Tests that are flaky, or share files, are no company for each other.
-        let may_wait = !session.is_serial && baseline.flaky.is_empty();
-        Case { desk, baseline, record, pace, mutant: &session.lab.mutants[on.mutant], on, may_wait }
+    fn case<'a>(&'a self, on: On, desk: &'a Desk, is_alone: bool) -> Case<'a> {
+        let Round { session, baseline, record, pace, plays_out, .. } = *self;
+        let (lab, unsteady) = (session.lab, &session.findings.unsteady);
+        Case {
+            desk,
+            baseline,
+            record,
+            pace,
+            unsteady,
+            nextest: lab.nextest,
+            mutant: &lab.mutants[on.mutant],
+            on,
+            last_killer: lab.last_killers.get(on.mutant).and_then(Option::as_deref),
+            // Tests that are flaky, or share files, are no company for each other.
+            may_wait: !is_alone && !session.is_serial && unsteady.names().is_empty(),
+            is_alone,
+            plays_out,
+        }
     }
 
-    fn rule_on(&self, on: On, desk: &Desk) -> Result<Option<Ruling>> {
-        let Round { session, baseline, woven, .. } = *self;
+    fn rule_on(&self, on: On, desk: &Desk, is_alone: bool) -> Result<Standing> {
+        let Round { session, woven, .. } = *self;
         let (lab, started) = (session.lab, Instant::now());
-        let ruling = match session.journal.earlier(on.mutant, &baseline.flaky) {
-            Some(judgement) => {
-                let (singles, wholes) = baseline.reaching(on.site);
-                let killer = singles
-                    .into_iter()
-                    .chain(wholes)
-                    .find(|&witness| judgement.failed.contains(&baseline.name(witness)));
-                Some(Ruling::new(judgement, killer))
-            }
-            None => self.case(on, desk).judge()?,
+        let standing = match self.resumed(on) {
+            Some(ruling) => Standing::Ruled(ruling),
+            None => self.case(on, desk, is_alone).judge()?,
         };
         if session.is_serial {
             // A failed test may have left files that would fail it for the next mutant.
             lab.scratch.copy_into(&lab.bench.tree, woven.files())?;
         }
-        match ruling {
-            Some(ruling) if ruling.unconfirmed.is_empty() => self.keep(on, ruling, started),
-            waiting => Ok(waiting),
+        match &standing {
+            Standing::Ruled(ruling) if !ruling.to_pass.is_empty() => Ok(standing),
+            _ => self.keep(on, standing, started),
         }
     }
 
+    /// The ruling of an interrupted run, whose kills have yet to be repeated.
+    fn resumed(&self, on: On) -> Option<Ruling> {
+        let judgement = self.session.journal.earlier(on.mutant, &self.session.findings.unsteady)?;
+        let to_repeat = match &judgement.grounds {
+            Some(grounds) => {
+                let (singles, wholes) = self.baseline.reaching(on.site);
+                let mut reaching = singles.into_iter().chain(wholes);
+                Some(reaching.find(|&witness| self.baseline.name(witness) == grounds.witness)?)
+            }
+            None => None,
+        };
+        Some(Ruling { to_repeat, ..Ruling::settled(judgement) })
+    }
+
     /// Notes a finished ruling, unless a real build could still differ.
-    fn keep(&self, on: On, ruling: Ruling, started: Instant) -> Result<Option<Ruling>> {
-        let (lab, Judgement { verdict, failed, is_woven, .. }) =
-            (self.session.lab, &ruling.judgement);
+    fn keep(&self, on: On, standing: Standing, started: Instant) -> Result<Standing> {
+        let lab = self.session.lab;
+        let Standing::Ruled(Ruling { judgement, .. }) = &standing else { return Ok(standing) };
+        let Judgement { verdict, failed, is_woven, .. } = judgement;
         if *verdict == Verdict::Survived && *is_woven && lab.may_notice_moved_lines(on.mutant) {
-            return Ok(None);
+            return Ok(Standing::NeedsRebuild);
         }
         lab.progress.trace(|| {
             let (seconds, name) = (started.elapsed().as_secs_f64(), &lab.mutants[on.mutant].name);
             format!("Judged in {seconds:.3} s: {name}: {verdict} {failed:?}")
         });
         lab.progress.advance();
-        self.session.journal.add(on.mutant, &ruling.judgement)?;
-        Ok(Some(ruling))
+        self.session.journal.add(on.mutant, judgement)?;
+        Ok(standing)
     }
 }

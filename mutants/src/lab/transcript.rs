@@ -30,12 +30,6 @@ impl Transcript {
         self.has_announced_tests || !self.tests.is_empty()
     }
 
-    /// Whether some tests failed, and all of them are among these.
-    pub fn blames_only(&self, tests: &BTreeSet<String>) -> bool {
-        let failed = self.failed();
-        !failed.is_empty() && failed.is_subset(tests)
-    }
-
     pub fn failed(&self) -> BTreeSet<String> {
         self.tests
             .iter()
@@ -66,7 +60,7 @@ fn nextest_result(line: &str) -> Option<(&str, bool)> {
     let name = rest.split_once(' ')?.1;
     match outcome {
         "PASS" => Some((name, true)),
-        "FAIL" => Some((name, false)),
+        "FAIL" | "TIMEOUT" => Some((name, false)),
         _ => None,
     }
 }
@@ -110,14 +104,6 @@ mod tests {
         assert_eq!((of(empty).shows_tests(), of(empty).runs), (false, 1));
         assert!(of("test result: ok. 10 passed; 0 failed;\ndone").shows_tests());
         assert!(of("PASS [ 0.1s] game::suite a").shows_tests());
-    }
-
-    #[test]
-    fn flaky_tests_take_the_blame_only_for_their_own_failures() {
-        let flaky = BTreeSet::from(["a".to_owned()]);
-        assert!(of("test a ... FAILED\ntest a ... ok\ntest b ... ok").blames_only(&flaky));
-        assert!(!of("test a ... FAILED\ntest b ... FAILED").blames_only(&flaky));
-        assert!(!of("test a ... ok").blames_only(&flaky));
     }
 
     proptest! {

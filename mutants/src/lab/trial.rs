@@ -16,7 +16,7 @@ use crate::shim::Launch;
 use crate::switch::{Log, Switch};
 
 /// The stack of a test thread when a crash is tried again: many times libtest's own.
-const ROOMY_STACK_BYTES: usize = 32 << 20;
+const ROOMY_STACK_BYTES: u64 = 32 << 20;
 
 /// What a worker has to itself.
 pub struct Desk {
@@ -33,6 +33,8 @@ pub struct Trial<'a> {
     pub test: Option<&'a str>,
     pub switch: Switch<'a>,
     pub purpose: Purpose<'a>,
+    /// In place of the desk's clock.
+    pub time: Option<Duration>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,16 +43,29 @@ pub enum Purpose<'a> {
     Results(&'a Utf8Path),
     /// Learn which tests pass and fail.
     Names,
-    /// Learn only whether anything fails, other than these flaky tests.
-    Verdict { flaky: &'a BTreeSet<String> },
+    /// Learn only whether anything fails, other than these tests.
+    Verdict { unsteady: &'a BTreeSet<String> },
     /// Learn whether a crash is for want of stack alone.
     RoomyStack,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    Crashed,
+    OutOfMemory,
+    /// Its state was seen to repeat, so it would never have ended.
+    Endless,
+    /// It, or a child of it, was stopped for its steps.
+    OverBudget,
+    TimedOut,
+    Stalled,
+}
+
 /// How a trial went.
 pub struct Tried {
-    /// `Survived` if the tests passed.
-    pub verdict: Verdict,
+    pub outcome: Outcome,
     pub transcript: Transcript,
     pub log: Log,
     pub time: Duration,
@@ -58,7 +73,17 @@ pub struct Tried {
 
 impl Tried {
     pub fn has_passed(&self) -> bool {
-        self.verdict == Verdict::Survived
+        self.outcome == Outcome::Passed
+    }
+
+    /// The verdict, if the test failed and no clock had a say in that.
+    pub fn kill(&self) -> Option<Verdict> {
+        match self.outcome {
+            Outcome::Failed => Some(Verdict::Caught),
+            Outcome::Crashed | Outcome::OutOfMemory => Some(Verdict::Crashed),
+            Outcome::Endless => Some(Verdict::Hung),
+            Outcome::Passed | Outcome::OverBudget | Outcome::TimedOut | Outcome::Stalled => None,
+        }
     }
 }
 
@@ -70,12 +95,15 @@ impl Desk {
         Ok(Desk { folder, log, limits })
     }
 
-    pub fn run(&self, Trial { launch, test, switch, purpose }: Trial<'_>) -> Result<Tried> {
+    pub fn run(&self, Trial { launch, test, switch, purpose, time }: Trial<'_>) -> Result<Tried> {
         let mut command = launch.command();
         match test {
             Some(name) => command.args(["--exact", name, "--include-ignored"]),
             None => command.args(&launch.arguments),
         };
+        // Its runner then waits with no time limit, as a proof that the test is endless needs.
+        let is_one_test = test.is_some() || launch.arguments.iter().any(|it| it == "--exact");
+        command.envs(is_one_test.then_some(("RUST_TEST_THREADS", "1")));
 
         switch.set(&mut command);
         Log::send_to(&self.log, &mut command);
@@ -84,44 +112,45 @@ impl Desk {
             Purpose::Results(folder) => command.env(protocol::RESULTS_DIR, folder),
             _ => command.env(protocol::MUTATING, "1"),
         };
-        let flaky = match purpose {
-            Purpose::Verdict { flaky } => Some(flaky),
+        let unsteady = match purpose {
+            Purpose::Verdict { unsteady } => Some(unsteady),
             _ => None,
         };
-        command.envs(flaky.is_some_and(BTreeSet::is_empty).then_some((protocol::FAIL_FAST, "1")));
-        command.envs(
-            matches!(purpose, Purpose::RoomyStack)
-                .then(|| ("RUST_MIN_STACK", ROOMY_STACK_BYTES.to_string())),
-        );
+        command
+            .envs(unsteady.is_some_and(BTreeSet::is_empty).then_some((protocol::FAIL_FAST, "1")));
 
         let mut transcript = Transcript::default();
-        let mut read = |line: &str| match (transcript.read(line), flaky) {
+        let mut read = |line: &str| match (transcript.read(line), unsteady) {
             // A test may print another runner's lines, but then it announces them too.
-            (Some(name), Some(flaky)) if !flaky.contains(name) && transcript.runs == 1 => {
+            (Some(name), Some(unsteady)) if !unsteady.contains(name) && transcript.runs == 1 => {
                 ControlFlow::Break(())
             }
             _ => ControlFlow::Continue(()),
         };
-        let needs_names = flaky.is_none() || test.is_none();
+        let needs_names = unsteady.is_none() || test.is_none();
+        let limits = Limits { time: time.or(self.limits.time), ..self.limits };
+        let stack = matches!(purpose, Purpose::RoomyStack).then_some(ROOMY_STACK_BYTES);
         let started = Instant::now();
-        let ending = process::run(command, self.limits, needs_names.then_some(&mut read))?;
+        let (id, ending) =
+            process::run_with_stack(command, limits, stack, needs_names.then_some(&mut read))?;
         let (time, log) = (started.elapsed(), Log::take(&self.log)?);
 
         let must_fail = launch.doctest_succeeded == Some(false);
-        let verdict = match ending {
-            _ if log.has_hung => Verdict::Hung,
-            Ending::TimedOut => Verdict::Hung,
-            _ if (ending == Ending::Succeeded) != must_fail => Verdict::Survived,
-            Ending::Crashed => Verdict::Crashed,
-            Ending::Failed if flaky.is_some_and(|flaky| transcript.blames_only(flaky)) => {
-                Verdict::Survived
-            }
-            _ => Verdict::Caught,
+        let outcome = match ending {
+            _ if log.endless == Some(id) => Outcome::Endless,
+            // A test may well start a child that never ends, and pass.
+            _ if log.is_over_budget || log.endless.is_some() => Outcome::OverBudget,
+            Ending::TimedOut => Outcome::TimedOut,
+            Ending::Stalled => Outcome::Stalled,
+            Ending::OutOfMemory => Outcome::OutOfMemory,
+            _ if (ending == Ending::Succeeded) != must_fail => Outcome::Passed,
+            Ending::Crashed => Outcome::Crashed,
+            Ending::Succeeded | Ending::Failed => Outcome::Failed,
         };
         // A test that failed may not have cleaned up after itself.
-        if verdict != Verdict::Survived && self.folder.read_dir()?.next().is_some() {
+        if outcome != Outcome::Passed && self.folder.read_dir()?.next().is_some() {
             fs::remove_dir_all(&self.folder).and_then(|()| fs::create_dir(&self.folder))?;
         }
-        Ok(Tried { verdict, transcript, log, time })
+        Ok(Tried { outcome, transcript, log, time })
     }
 }

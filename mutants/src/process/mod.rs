@@ -1,5 +1,6 @@
 //! Runs a child under a clock and a memory cap, and leaves none of its descendants behind.
 
+mod meter;
 #[cfg(not(unix))]
 mod portable;
 #[cfg(unix)]
@@ -14,6 +15,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use meter::Meter;
+pub use meter::room_for;
 #[cfg(not(unix))]
 use portable as system;
 pub use system::guard;
@@ -27,9 +30,14 @@ const LINE_BYTES_MAX: u64 = 16 << 20;
 /// how long output is awaited from one that has left its group.
 const GRACE: Duration = Duration::from_millis(500);
 
+/// How long output is read after the child has ended, should something else go on writing.
+const LAST_OUTPUT_TIME: Duration = Duration::from_secs(20);
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limits {
+    /// How long the child may be busy, in CPU time, and how long blocked, on the wall clock.
     pub time: Option<Duration>,
+    /// What any one process may use. Memory that is only reserved does not count.
     pub memory_bytes: Option<u64>,
 }
 
@@ -39,7 +47,11 @@ pub enum Ending {
     /// It exited with an error, or the reader of its output had seen enough.
     Failed,
     Crashed,
+    OutOfMemory,
+    /// It was busy for all of its time.
     TimedOut,
+    /// It was blocked for all of its time, which a hiccup of the machine could cause.
+    Stalled,
 }
 
 /// Is given each line of stdout and stderr, and may end the child by breaking.
@@ -51,7 +63,19 @@ enum Event {
 }
 
 /// Runs the command to its end. Without a reader, its output is thrown away.
-pub fn run(mut command: Command, limits: Limits, mut reader: Option<Reader<'_>>) -> Result<Ending> {
+pub fn run(command: Command, limits: Limits, reader: Option<Reader<'_>>) -> Result<Ending> {
+    Ok(run_with_stack(command, limits, None, reader)?.1)
+}
+
+/// As [`run`], and also returns the child's id. Its threads get this much stack, unless they ask for
+/// a size of their own.
+pub fn run_with_stack(
+    mut command: Command,
+    limits: Limits,
+    stack_bytes: Option<u64>,
+    mut reader: Option<Reader<'_>>,
+) -> Result<(u32, Ending)> {
+    command.envs(stack_bytes.map(|bytes| ("RUST_MIN_STACK", bytes.to_string())));
     let (sender, events) = mpsc::sync_channel(8);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     if reader.is_some() {
@@ -60,19 +84,22 @@ pub fn run(mut command: Command, limits: Limits, mut reader: Option<Reader<'_>>)
         let sender = sender.clone();
         thread::spawn(move || send_lines(output, &sender));
     }
-    let spawned = system::Group::spawn(&mut command, limits.memory_bytes);
+    let spawned = system::Group::spawn(&mut command, stack_bytes);
     let (mut child, group) =
         spawned.with_context(|| format!("cannot start {}", command.get_program().display()))?;
     // The command holds our copy of the pipe's input, which would keep it from ending.
     drop(command);
+    let id = child.id();
     thread::spawn(move || sender.send(Event::Exited(child.wait())));
 
-    let deadline = limits.time.map(|time| Instant::now() + time);
+    let mut meter = Meter::new(id);
+    let has_limits = limits.time.is_some() || limits.memory_bytes.is_some();
     let mut read =
         |line: &str| reader.as_mut().map_or(ControlFlow::Continue(()), |read| read(line));
     let cut_short = loop {
-        match next(&events, deadline) {
-            None => break Ending::TimedOut,
+        match next(&events, has_limits.then(|| meter.next_look())) {
+            None if let Some(ending) = meter.check(limits)? => break ending,
+            None => {}
             Some(Event::Line(line)) if read(&line).is_break() => break Ending::Failed,
             Some(Event::Line(_)) => {}
             Some(Event::Exited(status)) => {
@@ -81,24 +108,25 @@ pub fn run(mut command: Command, limits: Limits, mut reader: Option<Reader<'_>>)
                     expect(clippy::drop_non_drop, reason = "only Unix ends the children")
                 )]
                 drop(group);
-                while let Some(Event::Line(line)) = next(&events, Some(Instant::now() + GRACE)) {
+                let deadline = Instant::now() + LAST_OUTPUT_TIME;
+                while let Some(Event::Line(line)) =
+                    next(&events, Some(deadline.min(Instant::now() + GRACE)))
+                {
                     let _ = read(&line);
-                    if deadline.is_some_and(|deadline| Instant::now() > deadline + GRACE) {
-                        break;
-                    }
                 }
-                return Ok(match status? {
+                let ending = match status? {
                     status if status.success() => Ending::Succeeded,
                     status if system::is_crash(status) => Ending::Crashed,
                     _ => Ending::Failed,
-                });
+                };
+                return Ok((id, ending));
             }
         }
     };
     group.ask_to_stop();
     let deadline = Some(Instant::now() + GRACE);
     while let Some(Event::Line(_)) = next(&events, deadline) {}
-    Ok(cut_short)
+    Ok((id, cut_short))
 }
 
 fn next(events: &Receiver<Event>, deadline: Option<Instant>) -> Option<Event> {

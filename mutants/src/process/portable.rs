@@ -1,4 +1,4 @@
-//! Children on Windows, where Ctrl-C reaches them by itself. There is no memory cap.
+//! Children on Windows, where Ctrl-C reaches them by itself.
 
 use std::io;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -7,7 +7,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 pub struct Group(u32);
 
 impl Group {
-    pub fn spawn(command: &mut Command, _memory_bytes: Option<u64>) -> io::Result<(Child, Group)> {
+    pub fn spawn(command: &mut Command, _stack_bytes: Option<u64>) -> io::Result<(Child, Group)> {
         let child = command.spawn()?;
         let group = Group(child.id());
         Ok((child, group))

@@ -23,12 +23,12 @@ static GUARD: LazyLock<io::Result<ChildStdin>> = LazyLock::new(|| {
 });
 
 impl Group {
-    pub fn spawn(command: &mut Command, memory_bytes: Option<u64>) -> io::Result<(Child, Group)> {
+    pub fn spawn(command: &mut Command, stack_bytes: Option<u64>) -> io::Result<(Child, Group)> {
         let mut guard = GUARD.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
         let child = command.process_group(0).spawn()?;
         let group = Group(Pid::from_child(&child));
         guard.write_all(format!("{}\n", child.id()).as_bytes())?;
-        limit(group.0, memory_bytes);
+        limit(group.0, stack_bytes);
         Ok((child, group))
     }
 
@@ -48,18 +48,18 @@ impl Drop for Group {
 
 /// Set from outside, since a hook before `exec` would cost a full `fork` for every test.
 #[cfg(target_os = "linux")]
-fn limit(child: Pid, memory_bytes: Option<u64>) {
+fn limit(child: Pid, stack_bytes: Option<u64>) {
     use rustix::process::{Resource, Rlimit, getrlimit, prlimit};
-    let Some(memory_bytes) = memory_bytes else { return };
-    let cap =
-        Some(getrlimit(Resource::Data).current.map_or(memory_bytes, |ours| ours.min(memory_bytes)));
-    // These fail only if the child has already ended.
-    let _ = prlimit(Some(child), Resource::Data, Rlimit { current: cap, maximum: cap });
+    // These fail only if the child has already ended, or may not have so much.
     let _ = prlimit(Some(child), Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    if stack_bytes.is_some() {
+        let limit = Rlimit { current: stack_bytes, ..getrlimit(Resource::Stack) };
+        let _ = prlimit(Some(child), Resource::Stack, limit);
+    }
 }
 
 #[cfg(not(target_os = "linux"))]
-fn limit(_child: Pid, _memory_bytes: Option<u64>) {}
+fn limit(_child: Pid, _stack_bytes: Option<u64>) {}
 
 pub fn is_crash(status: ExitStatus) -> bool {
     status.signal().is_some()

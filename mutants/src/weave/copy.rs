@@ -5,7 +5,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use super::outline::{Kind, Outline, Repeat};
 use super::splice::{Wrap, splice};
 
-pub const STEP: &str = "__playproof::step();";
+pub const STEP: &str = "__playproof::step(&mut 0);";
 
 /// The copy on one line, so that `line!()` stays right below it, and with its steps counted.
 /// `None` if it does not parse.
@@ -92,7 +92,7 @@ mod tests {
     #[test]
     fn a_copy_loses_comments_and_line_breaks_and_counts_its_steps() {
         let code = "{\n/// doc\nlet a = \"x\ny\"; // note\nloop { a.map(|b| b) }\n}";
-        let expected = r#"{ let a = "x\ny"; { let mut __laps = 0; loop {__playproof::lap(&mut __laps); a.map(|b| { __playproof::step(); b }) } } }"#;
+        let expected = r#"{ let a = "x\ny"; { let mut __laps = 0; loop {__playproof::lap(&mut __laps); a.map(|b| { __playproof::step(&mut 0); b }) } } }"#;
         assert_eq!(prepare(code).as_deref(), Some(expected));
     }
 

@@ -3,6 +3,31 @@
 //!
 //! It never allocates through Rust, since a test may count allocations, so it uses the C library.
 
+#[cfg(all(
+    target_os = "linux",
+    target_env = "gnu",
+    target_pointer_width = "64",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+mod repetition;
+
+/// Elsewhere nothing is proven, and every suspected hang is played out.
+#[cfg(not(all(
+    target_os = "linux",
+    target_env = "gnu",
+    target_pointer_width = "64",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
+mod repetition {
+    pub fn step_is_watched() -> bool {
+        false
+    }
+
+    pub fn is_proven() -> bool {
+        false
+    }
+}
+
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_void};
 #[cfg(playproof_woven)]
@@ -12,8 +37,8 @@ use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
-/// `record`, or numbers: the steps that a thread and a unit may take, then a site and a mutant for
-/// each one that is on.
+/// `record`, or numbers: the steps that a thread and a unit may take, 1 to play on past them or 0
+/// to stop, then a site and a mutant for each one that is on.
 pub const SWITCH_VARIABLE: &CStr = c"PLAYPROOF_SWITCH";
 /// The file that events are appended to, each a little-endian `u64`: `value << 8 | kind`.
 pub const LOG_VARIABLE: &CStr = c"PLAYPROOF_LOG";
@@ -24,10 +49,21 @@ pub const REACHED: u8 = 1;
 pub const STEPS: u8 = 2;
 /// Event: no unit so far took more steps than this.
 pub const UNIT_STEPS: u8 = 3;
-/// Event: a step budget ran out.
-pub const HUNG: u8 = 4;
+/// Event: a step budget ran out, and the process stopped.
+pub const OVER_BUDGET: u8 = 4;
 /// Event: the mutant cannot be judged woven.
 pub const IN_DOUBT: u8 = 5;
+/// Event: the process with this id would never have ended, and stopped.
+pub const ENDLESS: u8 = 6;
+/// Event: a unit ended after a step budget had run out.
+pub const RECOVERED: u8 = 7;
+/// Event: a thread's stack has grown by this many bytes since its first step.
+pub const STACK: u8 = 8;
+/// Event: a step budget ran out, and the process plays on.
+pub const OVERSPENT: u8 = 9;
+
+/// A stack that grows by less is not logged.
+pub const STACK_BYTES_UNLOGGED: usize = 2048;
 
 /// One more than the highest site number.
 pub const SITES_MAX: usize = 1 << 18;
@@ -55,6 +91,7 @@ unsafe extern "C" {
 }
 
 static IS_RECORDING: AtomicBool = AtomicBool::new(false);
+static PLAYS_ON: AtomicBool = AtomicBool::new(false);
 /// The bits that no [`key`] of a site that is on has. It is 0, which every key matches, while
 /// recording and until the switch has been read.
 static mut LOCK: u64 = 0;
@@ -77,6 +114,12 @@ thread_local! {
     static IS_FUELLED: Cell<bool> = const { Cell::new(false) };
     static TAKEN: Cell<u64> = const { Cell::new(0) };
     static REPORTED: Cell<u64> = const { Cell::new(0) };
+    /// The fuel that was last added to play on, or 0.
+    static REFILL: Cell<u64> = const { Cell::new(0) };
+    static HAS_RECOVERED: Cell<bool> = const { Cell::new(false) };
+    /// The address of the first step's frame, and the one below which a frame is next logged.
+    static STACK_START: Cell<usize> = const { Cell::new(0) };
+    static STACK_MARK: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
 /// What woven code calls its site. Of any two keys, each has a bit that the other lacks.
@@ -134,23 +177,66 @@ pub fn lap(laps: &mut u8) {
 #[inline(never)]
 fn pay_for_laps() {
     FUEL.set(FUEL.get().saturating_sub(u64::from(LAPS_PAID) - 1));
-    step();
+    take_fuel();
 }
 
-/// Counts a step: a function or a closure begins.
+/// Counts a step: a function or a closure begins. `frame` shows how deep the stack is, and keeps
+/// the optimiser from turning recursion into a loop, which could not overflow it.
 #[inline(never)]
-pub fn step() {
+pub fn step(frame: &mut u8) {
+    let address = std::ptr::from_mut(frame).expose_provenance();
+    if address < STACK_MARK.get() {
+        note_stack(address);
+    }
+    take_fuel();
+}
+
+#[cold]
+#[inline(never)]
+fn note_stack(address: usize) {
+    if STACK_START.get() == 0 {
+        STACK_START.set(address);
+    } else {
+        log(STACK, (STACK_START.get() - address) as u64);
+    }
+    let margin = ((STACK_START.get() - address) / 4).max(STACK_BYTES_UNLOGGED);
+    STACK_MARK.set(address.saturating_sub(margin));
+}
+
+#[inline(always)]
+fn take_fuel() {
     match FUEL.get() {
         0 => step_without_fuel(),
         fuel => FUEL.set(fuel - 1),
     }
 }
 
+/// A spent budget is only a suspicion, unless the state is seen to repeat.
+#[cold]
+#[inline(never)]
+fn overspend() {
+    if repetition::is_proven() {
+        stop(ENDLESS);
+    }
+    if repetition::step_is_watched() {
+        return;
+    }
+    if !PLAYS_ON.load(Relaxed) {
+        stop(OVER_BUDGET);
+    }
+    log(OVERSPENT, 0);
+    REFILL.set(REFILL.get().max(UNIT_BUDGET.load(Relaxed)).saturating_mul(8));
+    FUEL.set(REFILL.get());
+}
+
 #[cold]
 #[inline(never)]
 fn step_without_fuel() {
+    if repetition::step_is_watched() {
+        return;
+    }
     if IS_FUELLED.get() {
-        stop(HUNG);
+        return overspend();
     }
     if start_thread() {
         return;
@@ -187,6 +273,7 @@ fn configure() {
         }
         THREAD_BUDGET.store(strtoull(rest, &mut rest, 10), Relaxed);
         UNIT_BUDGET.store(strtoull(rest, &mut rest, 10), Relaxed);
+        PLAYS_ON.store(strtoull(rest, &mut rest, 10) == 1, Relaxed);
         let (mut lock, mut count) = (u64::MAX, 0);
         while *rest != 0 {
             let site = strtoull(rest, &mut rest, 10);
@@ -221,7 +308,7 @@ fn log(kind: u8, value: u64) {
 
 /// The reason goes in the log, since a `should_panic` doctest passes with any failing status.
 fn stop(reason: u8) -> ! {
-    log(reason, 0);
+    log(reason, std::process::id().into());
     _exit(1)
 }
 
@@ -238,6 +325,9 @@ impl Unit {
         if !start_thread() {
             return Unit { outside: TAKEN.get() };
         }
+        if REFILL.get() > 0 {
+            return Unit { outside: 0 };
+        }
         let outside = FUEL.get().saturating_sub(UNIT_BUDGET.load(Relaxed));
         FUEL.set(FUEL.get() - outside);
         Unit { outside }
@@ -247,7 +337,10 @@ impl Unit {
 impl Drop for Unit {
     fn drop(&mut self) {
         if IS_FUELLED.get() {
-            return FUEL.set(FUEL.get() + self.outside);
+            if REFILL.get() > 0 && !HAS_RECOVERED.replace(true) {
+                log(RECOVERED, 0);
+            }
+            return FUEL.set(FUEL.get().saturating_add(self.outside));
         }
         let taken = TAKEN.get() - self.outside;
         if taken > LONGEST_UNIT.load(Relaxed) {
