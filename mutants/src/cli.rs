@@ -1,11 +1,15 @@
 //! The command line.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use clap::{ArgGroup, Args, FromArgMatches, Parser, Subcommand, ValueEnum};
 use serde::Deserialize;
+
+use crate::list::Diff;
+use crate::stand_in;
 
 /// Tests a game's tests: breaks the code in many small ways and reports which go unnoticed.
 #[derive(Debug, Parser)]
@@ -16,10 +20,11 @@ pub struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
-#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 pub enum Command {
     /// Give a package the dev-dependency, a test target and a first suite
     Init(Init),
+    /// Judge the mutants that `cargo mutants` lists, from one build
+    Mutants(stand_in::Request),
     #[command(flatten)]
     Job(Job),
     /// Print a shell's completion script
@@ -55,8 +60,6 @@ pub struct Init {
 pub enum Job {
     /// Run the checks and controls, judge the named and generated mutants, and write a report
     Report(Options),
-    /// Judge the mutants that `cargo mutants` lists, from one build
-    Mutants(Options),
     /// Fail if a change has left the tests weaker: the gate for CI
     Audit(Audit),
     /// Record in playproof.toml why a survivor is no gap in the tests
@@ -133,7 +136,7 @@ pub struct Options {
     pub testing: Testing,
 }
 
-/// But for `operators`, passed on to cargo-mutants, and so meaning just what it means there.
+/// Where cargo-mutants has a flag of the same name, it means what it means there.
 #[derive(Clone, Debug, Args)]
 pub struct Filter {
     /// Only files that match this glob
@@ -144,9 +147,14 @@ pub struct Filter {
     pub exclude: Vec<String>,
     /// Only mutants whose names match this regex
     #[arg(short = 'F', long, value_name = "REGEX", allow_hyphen_values = true)]
+    #[arg(aliases = ["regex", "examine-re", "examine-regex"])]
     pub re: Vec<String>,
+    /// Let -F replace `examine_re` of .cargo/mutants.toml, where it would add to it
+    #[arg(long)]
+    pub re_alone: bool,
     /// Not mutants whose names match this regex
     #[arg(short = 'E', long, value_name = "REGEX", allow_hyphen_values = true)]
+    #[arg(alias = "exclude-regex")]
     pub exclude_re: Vec<String>,
     /// Only this package
     #[arg(short, long)]
@@ -156,16 +164,28 @@ pub struct Filter {
     pub workspace: bool,
     /// Only code that this diff changes
     #[arg(short = 'D', long, value_name = "FILE")]
-    pub in_diff: Option<Utf8PathBuf>,
+    pub in_diff: Option<Diff>,
     /// Only one part of the list, counted from 0
     #[arg(long, value_name = "K/N")]
     pub shard: Option<String>,
     /// How the list is cut into shards [default: slice]
-    #[arg(long, value_parser = ["slice", "round-robin"])]
+    #[arg(long, value_parser = ["slice", "round-robin"], requires = "shard")]
     pub sharding: Option<String>,
     /// Which operators make mutants [default: standard for `mutants`, else game]
     #[arg(long)]
     pub operators: Option<Operators>,
+    /// Also make functions that return a `Result` fail with this value
+    #[arg(long, value_name = "EXPRESSION")]
+    pub error: Vec<String>,
+    /// Leave alone the arguments of calls to these functions and methods
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub skip_calls: Vec<String>,
+    /// Whether those of `with_capacity` are left alone too [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub skip_calls_defaults: Option<bool>,
+    /// The names that `mutants --iterate` leaves out.
+    #[arg(skip)]
+    pub settled: BTreeSet<String>,
     /// Ignore .cargo/mutants.toml
     #[arg(long)]
     pub no_config: bool,
@@ -177,7 +197,7 @@ pub struct Filter {
 #[derive(Clone, Debug, Args)]
 pub struct Testing {
     /// How many mutants to judge at once [default: the number of cores]
-    #[arg(short, long)]
+    #[arg(short, long, env = "CARGO_MUTANTS_JOBS")]
     pub jobs: Option<NonZeroUsize>,
     /// An argument for every cargo command
     #[arg(short = 'C', long, value_name = "ARG", allow_hyphen_values = true)]
@@ -210,8 +230,24 @@ pub struct Testing {
     #[arg(short, long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// The least that the default timeout can be [default: 20]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds_from_zero)]
+    #[arg(env = "CARGO_MUTANTS_MINIMUM_TEST_TIMEOUT")]
     pub minimum_test_timeout: Option<Duration>,
+    /// The default timeout, as a multiple of the unmutated tests' time [default: 5]
+    #[arg(long, value_name = "FACTOR", value_parser = factor, conflicts_with = "timeout")]
+    pub timeout_multiplier: Option<f64>,
+    /// Seconds after which a mutant's own build has hung
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub build_timeout: Option<Duration>,
+    /// The same, as a multiple of the unmutated build's time
+    #[arg(long, value_name = "FACTOR", value_parser = factor, conflicts_with = "build_timeout")]
+    pub build_timeout_multiplier: Option<f64>,
+    /// Whether the tests see `.git` and the like in their copy of the project [default: false]
+    #[arg(long, value_name = "BOOL", alias = "copy_git")]
+    pub copy_vcs: Option<bool>,
+    /// Whether that copy leaves out what git ignores [default: false]
+    #[arg(long, value_name = "BOOL")]
+    pub gitignore: Option<bool>,
     /// The memory that one test process may take, on Linux
     #[arg(long, value_name = "MiB", default_value_t = 4096)]
     pub memory_limit: u64,
@@ -249,9 +285,17 @@ pub enum Operators {
 }
 
 fn seconds(text: &str) -> anyhow::Result<Duration> {
-    let time = Duration::try_from_secs_f64(text.parse()?)?;
+    let time = seconds_from_zero(text)?;
     anyhow::ensure!(!time.is_zero(), "every mutant would time out");
     Ok(time)
+}
+
+fn seconds_from_zero(text: &str) -> anyhow::Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+fn factor(text: &str) -> anyhow::Result<f64> {
+    crate::project::checked_factor(text.parse()?)
 }
 
 fn not_blank(text: &str) -> anyhow::Result<String> {
@@ -280,6 +324,8 @@ impl Options {
     /// The defaults, for every package of the workspace that holds `dir`.
     pub fn for_listing(dir: &Utf8Path) -> Options {
         let command = Options::augment_args(clap::Command::new("list").no_binary_name(true));
+        // How tests are run is of no concern here, so a bad variable for that must not be either.
+        let command = command.mut_args(|argument| argument.env(None));
         let matches = command.get_matches_from(["--workspace", &format!("--dir={dir}")]);
         Options::from_arg_matches(&matches).expect("these are its own arguments")
     }
@@ -287,15 +333,25 @@ impl Options {
     /// The options that another run needs to find the same mutant and give it the same verdict.
     pub fn flags(&self) -> Vec<String> {
         let (filter, testing) = (&self.filter, &self.testing);
+        let seconds = |time: Option<Duration>| shown(time.map(|it| it.as_secs_f64()));
         let lists = [
             ("package", filter.package.clone()),
-            ("config", Vec::from_iter(filter.config.iter().map(ToString::to_string))),
+            ("config", shown(filter.config.as_ref())),
+            ("error", filter.error.clone()),
+            ("skip-calls-defaults", shown(filter.skip_calls_defaults)),
+            ("timeout", seconds(testing.timeout)),
+            ("minimum-test-timeout", seconds(testing.minimum_test_timeout)),
+            ("timeout-multiplier", shown(testing.timeout_multiplier)),
+            ("build-timeout", seconds(testing.build_timeout)),
+            ("build-timeout-multiplier", shown(testing.build_timeout_multiplier)),
+            ("copy-vcs", shown(testing.copy_vcs)),
+            ("gitignore", shown(testing.gitignore)),
             ("features", testing.features.clone()),
             ("profile", Vec::from_iter(testing.profile.clone())),
             ("cargo-arg", testing.cargo_arg.clone()),
             ("cargo-test-arg", [&testing.cargo_test_arg[..], &testing.cargo_test_args].concat()),
             ("test-package", testing.test_package.clone()),
-            ("test-workspace", Vec::from_iter(testing.test_workspace.map(|it| it.to_string()))),
+            ("test-workspace", shown(testing.test_workspace)),
             (
                 "test-tool",
                 Vec::from_iter(testing.test_tool.map(|it| format!("{it:?}").to_lowercase())),
@@ -316,15 +372,31 @@ impl Options {
     }
 }
 
+fn shown(value: Option<impl ToString>) -> Vec<String> {
+    Vec::from_iter(value.map(|it| it.to_string()))
+}
+
 impl Filter {
     /// Whether the command line narrows the list, so that a mutant may be missing from it.
     pub fn is_narrowed(&self) -> bool {
-        let lists = [&self.file, &self.exclude, &self.re, &self.exclude_re, &self.package];
-        self.may_be_empty() || lists.iter().any(|list| !list.is_empty())
+        self.splits_files()
+            || [&self.file, &self.exclude, &self.package].iter().any(|list| !list.is_empty())
+    }
+
+    /// Whether the list may have only some of a file's mutants.
+    pub fn splits_files(&self) -> bool {
+        self.may_be_empty()
+            || [&self.re, &self.exclude_re, &self.skip_calls].iter().any(|list| !list.is_empty())
+    }
+
+    /// The filter that has every mutant of the same files.
+    pub fn for_whole_files(&self) -> Filter {
+        let (re, exclude_re, in_diff, shard, sharding, skip_calls, settled) = Default::default();
+        Filter { re, exclude_re, in_diff, shard, sharding, skip_calls, settled, ..self.clone() }
     }
 
     /// Whether finding no mutants is a pass.
     pub fn may_be_empty(&self) -> bool {
-        self.in_diff.is_some() || self.shard.is_some()
+        self.in_diff.is_some() || self.shard.is_some() || !self.settled.is_empty()
     }
 }

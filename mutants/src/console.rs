@@ -7,7 +7,7 @@ use anyhow::Result;
 use playproof_reports::ci::without_commands;
 use playproof_reports::report::Report;
 
-fn is_on_github() -> bool {
+pub fn is_on_github() -> bool {
     env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
@@ -22,10 +22,12 @@ pub fn print(text: &str) -> Result<()> {
 
 /// Prints a report's text. If `tells_github`, a workflow also gets annotations and a summary.
 pub fn show(report: &Report, text: &str, tells_github: bool) -> Result<()> {
-    print(text)?;
-    if !(tells_github && is_on_github()) {
-        return Ok(());
-    }
+    if tells_github && is_on_github() { show_to_github(report, text) } else { print(text) }
+}
+
+/// Prints a report's text and its annotations, and adds to the step's summary if there is one.
+pub fn show_to_github(report: &Report, text: &str) -> Result<()> {
+    write(&without_commands(text))?;
     if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY") {
         let file = fs::File::options().append(true).create(true).open(&path);
         if let Err(error) = file.and_then(|mut file| file.write_all(report.to_summary().as_bytes()))

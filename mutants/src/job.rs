@@ -1,4 +1,4 @@
-//! The jobs that judge mutants, `mutants`, `report` and `audit`, from the options to the exit code.
+//! The jobs that judge mutants, from the options to the exit code.
 
 use std::collections::BTreeSet;
 use std::thread;
@@ -15,41 +15,38 @@ use crate::exit::{Exit, usage};
 use crate::lab::{Findings, Lab};
 use crate::mutant::Mutant;
 use crate::named::{self, Named};
-use crate::output::Output;
+use crate::output::{DEFAULT_FOLDER, Output};
 use crate::project::Project;
 use crate::scratch::{Scratch, digest};
+use crate::suites::Suites;
 use crate::{console, list, results, shard};
 
 pub fn run(job: &Job) -> Result<Exit> {
     let (options, audit) = match job {
-        Job::Report(options) | Job::Mutants(options) => (options, None),
+        Job::Report(options) => (options, None),
         Job::Audit(audit) => (&audit.options, Some(audit)),
         Job::Accept(request) => return accept::command::run(request).map(|()| Exit::Clean),
         Job::Merge(request) => return shard::merge(request),
     };
-    let (project, is_report) = (&Project::open(options)?, !matches!(job, Job::Mutants(_)));
+    let project = &Project::open(options)?;
     let mut options = options.clone();
-    // `mutants` is sharded by cargo-mutants. The others have more to share out than its list.
-    let shard = options.filter.shard.take_if(|_| is_report);
-    let sharding = options.filter.sharding.take_if(|_| shard.is_some());
+    // There is more to share out than the generated list, so that is not cut.
+    let (shard, sharding) = (options.filter.shard.take(), options.filter.sharding.take());
     let sharding = sharding.as_ref().or(project.config.sharding.as_ref());
     let shard = shard.map(|text| shard::parse(&text, sharding)).transpose()?;
-    let run = Run { options, project, is_report, audit, shard };
-    let mut report = run.blank_report();
+    let run = Run { options, project, given: None, audit, shard };
+    let mut report = blank_report(&run.options, project);
     if run.options.list {
         return run.print_list(&mut report).map(|()| Exit::Clean);
     }
-    let output = Output::new(&run.options, project, is_report);
+    let folder = run.options.output.clone().unwrap_or_else(|| project.root.join(DEFAULT_FOLDER));
+    let output = Output::for_report(folder);
     // An earlier run's files must not pass for this one's if it is killed.
     output.clear()?;
     let outcome = run.fill(&mut report);
     report.error = outcome.as_ref().err().map(|error| format!("{error:#}"));
     let written = output.write(&report);
-    let text = match job {
-        Job::Mutants(_) => report.mutants_to_text(),
-        Job::Audit(_) => report.problems_to_text(),
-        _ => report.to_text(),
-    };
+    let text = if audit.is_some() { report.problems_to_text() } else { report.to_text() };
     // Of a sharded run, `merge` tells GitHub, once.
     console::show(&report, &text, report.shard.is_none())?;
     outcome.and(written)?;
@@ -57,11 +54,41 @@ pub fn run(job: &Job) -> Result<Exit> {
     Ok(Exit::after(&report))
 }
 
+/// Lists the mutants of a run. It is called once no other run has the project.
+pub type Lister<'a> = &'a dyn Fn() -> Result<Vec<Mutant>>;
+
+/// Judges these generated mutants and no others, as `mutants` does.
+pub fn judge(
+    options: &Options,
+    project: &Project,
+    list: Lister<'_>,
+    report: &mut Report,
+) -> Result<()> {
+    Run { options: options.clone(), project, given: Some(list), audit: None, shard: None }
+        .fill(report)
+}
+
+pub fn blank_report(options: &Options, project: &Project) -> Report {
+    let root = &project.root;
+    let repository = root.ancestors().find(|folder| folder.join(".git").exists());
+    let way = repository.and_then(|repository| root.strip_prefix(repository).ok());
+    let mut flags = options.flags();
+    // The command that judges one mutant again must not bring in all that the configuration asks for.
+    flags.extend((!project.config.examine_re.is_empty()).then(|| "--re-alone".to_owned()));
+    Report {
+        project: root.file_name().unwrap_or_default().to_owned(),
+        folder: way.into_iter().flatten().flat_map(|part| [part, "/"]).collect(),
+        flags,
+        notices: Vec::from_iter(project.config.lints_notice()),
+        has_check_matrix: options.check_matrix,
+        ..Report::default()
+    }
+}
+
 struct Run<'a> {
     options: Options,
     project: &'a Project,
-    /// Whether named mutants and the suites' own results are wanted too.
-    is_report: bool,
+    given: Option<Lister<'a>>,
     audit: Option<&'a Audit>,
     shard: Option<Shard>,
 }
@@ -81,21 +108,13 @@ impl Listing {
 }
 
 impl Run<'_> {
-    fn blank_report(&self) -> Report {
-        let root = &self.project.root;
-        let repository = root.ancestors().find(|folder| folder.join(".git").exists());
-        let way = repository.and_then(|repository| root.strip_prefix(repository).ok());
-        Report {
-            project: root.file_name().unwrap_or_default().to_owned(),
-            folder: way.into_iter().flatten().flat_map(|part| [part, "/"]).collect(),
-            flags: self.options.flags(),
-            has_check_matrix: self.options.check_matrix,
-            ..Report::default()
-        }
+    /// Whether named mutants and the suites' own results are wanted too.
+    fn is_report(&self) -> bool {
+        self.given.is_none()
     }
 
     fn has_game_operators(&self) -> bool {
-        self.options.filter.operators.map_or(self.is_report, |it| it == Operators::Game)
+        self.options.filter.operators.map_or(self.is_report(), |it| it == Operators::Game)
     }
 
     fn open_scratch(&self) -> Result<Scratch> {
@@ -103,37 +122,28 @@ impl Run<'_> {
     }
 
     fn print_list(&self, report: &mut Report) -> Result<()> {
-        let mutants = match (self.audit, &self.shard) {
-            (None, None) if !self.is_report => {
-                list::generated(&self.options, self.project, self.has_game_operators())?
-            }
-            _ => {
-                let (config, scratch) = (Config::read(&self.project.root)?, self.open_scratch()?);
-                let listing = self.list(&config, report)?;
-                let inputs = Inputs::new(self.project, &scratch, &config, &listing.named)?;
-                let auditor = Auditor::new(&inputs, &listing.mutants);
-                let chosen = self.choose(&auditor, &listing, &config, report)?;
-                report.scope.iter().for_each(|it| eprint!("{}", console::harmless(&it.to_text())));
-                chosen.into_iter().map(|index| listing.mutants[index].clone()).collect()
-            }
-        };
-        console::print(&String::from_iter(mutants.into_iter().map(|mutant| mutant.name + "\n")))
+        let (config, scratch) = (Config::read(&self.project.root)?, self.open_scratch()?);
+        let listing = self.list(&config, report)?;
+        let inputs = Inputs::new(self.project, &scratch, &config, &listing.named)?;
+        let auditor = Auditor::new(&inputs, &listing.mutants);
+        let chosen = self.choose(&auditor, &listing, &config, report)?;
+        report.scope.iter().for_each(|it| eprint!("{}", console::harmless(&it.to_text())));
+        let names = chosen.into_iter().map(|index| format!("{}\n", listing.mutants[index].name));
+        console::print(&String::from_iter(names))
     }
 
     fn list(&self, config: &Config, report: &mut Report) -> Result<Listing> {
         let (options, project) = (&self.options, self.project);
         let since = self.audit.and_then(|audit| audit.since.as_ref());
         let changes = since.map(|since| Changes::since(&project.root, since)).transpose()?;
-        let mut named = if self.is_report { named::read_all(project, config)? } else { Vec::new() };
-        let mut mutants = list::generated(options, project, self.has_game_operators())?;
-        if options.filter.is_narrowed() {
-            let files = BTreeSet::from_iter(mutants.iter().map(|mutant| &mutant.source.path));
-            let left_out =
-                named.extract_if(.., |it| !files.contains(&it.mutant.source.path)).count();
-            report.notices.extend((left_out > 0).then(|| {
-                format!("{left_out} named mutants are in other files, and were left out.")
-            }));
-        }
+        let (mut named, mut mutants) = match self.given {
+            Some(list) => (Vec::new(), list()?),
+            None => (
+                named::read_all(project, config)?,
+                list::generated(options, project, self.has_game_operators())?,
+            ),
+        };
+        report.notices.extend(list::narrow_named(&mut named, options, project)?);
         mutants.iter_mut().for_each(|mutant| mutant.runs_every_test = options.check_matrix);
         // A survival table counts the checks that fail. An audit needs only the verdict.
         let runs_every_test = options.check_matrix || self.audit.is_none();
@@ -195,10 +205,10 @@ impl Run<'_> {
 
     /// The packages whose tests run even if none of their mutants is judged.
     fn also_tested(&self, listing: &Listing) -> Vec<String> {
-        let has_all_suites = self.is_report && self.options.filter.package.is_empty();
+        let has_all_suites = self.is_report() && self.options.filter.package.is_empty();
         let suites = self.project.harness_users().filter(|_| has_all_suites);
         let mutated =
-            listing.mutants.iter().filter(|_| self.is_report).map(|it| it.package.as_str());
+            listing.mutants.iter().filter(|_| self.is_report()).map(|it| it.package.as_str());
         let packages = BTreeSet::from_iter(suites.map(|it| it.name.as_str()).chain(mutated));
         packages.into_iter().map(str::to_owned).collect()
     }
@@ -246,13 +256,17 @@ impl Run<'_> {
 
         let unjudged = Vec::from_iter(chosen.iter().map(|&index| mutants[index].clone()));
         let mut findings = Findings::default();
+        let also_tested = self.also_tested(&listing);
+        let tested = also_tested.iter().chain(unjudged.iter().map(|it| &it.package));
+        let suites = Suites::find(project, &BTreeSet::from_iter(tested))?;
         let outcome = Lab::new(project, &scratch, &toolchain, &unjudged, &[], testing.verify)?
-            .run(&self.also_tested(&listing), &mut findings);
+            .run(&also_tested, &mut findings);
         for (index, judgement) in chosen.into_iter().zip(std::mem::take(&mut findings.judgements)) {
             judgements[index] = judgement;
         }
         let is_steady = findings.unsteady.names().is_empty();
         let outcome = outcome.and(results::add_findings(report, findings));
+        let outcome = suites.have_run(outcome, &report.checks);
         // A file that was saved during the run may have been tested in either state.
         if let Some(cache) =
             cache.filter(|_| outcome.is_ok() && is_steady && scratch.stamp() == stamp)

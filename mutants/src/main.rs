@@ -26,6 +26,8 @@ mod runtime;
 mod scratch;
 mod shard;
 mod shim;
+mod stand_in;
+mod suites;
 mod switch;
 mod weave;
 
@@ -61,6 +63,7 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
 fn obey(command: &Command) -> anyhow::Result<Exit> {
     match command {
         Command::Job(job) => return job::run(job),
+        Command::Mutants(request) => return stand_in::run(request),
         Command::Init(request) => init::run(request)?,
         Command::Completions { shell } => console::print(&completions::script(*shell))?,
     }

@@ -1,4 +1,4 @@
-//! The files that a run leaves.
+//! The files that `report`, `audit` and `merge` leave.
 
 use std::fs;
 use std::io::Write;
@@ -6,25 +6,11 @@ use std::io::Write;
 use anyhow::{Context, Result};
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use playproof_reports::TABLE_MARK;
-use playproof_reports::mutant::Verdict::{
-    self, Accepted, Caught, Crashed, Hung, NotBuilt, Survived, Unviable,
-};
 use playproof_reports::report::{FORMAT, Report};
 
 use crate::audit::CACHE_FILE;
-use crate::cli::Options;
 use crate::config::Format;
 use crate::exit::usage;
-use crate::project::Project;
-
-/// The lists that cargo-mutants writes, and one more.
-const LISTS: [(&str, &[Verdict]); 5] = [
-    ("caught.txt", &[Caught, Crashed]),
-    ("missed.txt", &[Survived, Accepted]),
-    ("timeout.txt", &[Hung]),
-    ("unviable.txt", &[Unviable]),
-    ("not_built.txt", &[NotBuilt]),
-];
 
 type Render = fn(&Report) -> String;
 
@@ -39,30 +25,16 @@ const FORMATS: [(&str, Render); 6] = [
 ];
 
 pub const DEFAULT_FOLDER: &str = "playproof.out";
-const REPORT: &str = "report.json";
+pub const REPORT: &str = "report.json";
 const TABLES: &str = "tables";
 
 pub struct Output {
     folder: Utf8PathBuf,
-    is_report: bool,
 }
 
 impl Output {
-    pub fn new(options: &Options, project: &Project, is_report: bool) -> Self {
-        let folder = match is_report {
-            true => options.output.clone().unwrap_or_else(|| project.root.join(DEFAULT_FOLDER)),
-            false => options
-                .output
-                .as_ref()
-                .or(project.config.output.as_ref())
-                .unwrap_or(&project.root)
-                .join("mutants.out"),
-        };
-        Output { folder, is_report }
-    }
-
     pub fn for_report(folder: Utf8PathBuf) -> Self {
-        Output { folder, is_report: true }
+        Output { folder }
     }
 
     /// Whether this folder, or this `report.json`, is the one that would be written.
@@ -72,25 +44,18 @@ impl Output {
     }
 
     pub fn main_file(&self) -> Utf8PathBuf {
-        self.folder.join(if self.is_report { "index.html" } else { "missed.txt" })
+        self.folder.join("index.html")
     }
 
     fn files(&self, report: &Report) -> Result<Vec<(String, String)>> {
-        let mut files = vec![(REPORT.to_owned(), serde_json::to_string_pretty(report)? + "\n")];
-        if self.is_report {
-            files.extend(FORMATS.map(|(name, render)| (name.to_owned(), render(report))));
-            // A part of a run must not pass for the whole.
-            if report.scope.is_none() && report.shard.is_none() && report.error.is_none() {
-                let tables = report.stable_tables().into_iter();
-                files.extend(
-                    tables.map(|(name, text)| (format!("{TABLES}/{}.md", file_name(name)), text)),
-                );
-            }
-            return Ok(files);
-        }
-        for (name, verdicts) in LISTS {
-            let listed = report.mutants.iter().filter(|mutant| verdicts.contains(&mutant.verdict));
-            files.push((name.into(), listed.map(|mutant| mutant.name.clone() + "\n").collect()));
+        let mut files = vec![(REPORT.to_owned(), to_json(report)?)];
+        files.extend(FORMATS.map(|(name, render)| (name.to_owned(), render(report))));
+        // A part of a run must not pass for the whole.
+        if report.scope.is_none() && report.shard.is_none() && report.error.is_none() {
+            let tables = report.stable_tables().into_iter();
+            files.extend(
+                tables.map(|(name, text)| (format!("{TABLES}/{}.md", file_name(name)), text)),
+            );
         }
         Ok(files)
     }
@@ -103,9 +68,7 @@ impl Output {
         // The table of a game that is gone would stay for ever. Other files there are the user's.
         let tables = folder.join(TABLES).read_dir_utf8().into_iter().flatten().flatten();
         let tables = tables.map(|entry| entry.into_path()).filter(|path| {
-            self.is_report
-                && fs::read_to_string(path)
-                    .is_ok_and(|text| text.starts_with(TABLE_MARK.trim_end()))
+            fs::read_to_string(path).is_ok_and(|text| text.starts_with(TABLE_MARK.trim_end()))
         });
         let always = self.files(&Report::default())?.into_iter().map(|(name, _)| folder.join(name));
         for path in always.filter(|path| path.is_file()).chain(tables) {
@@ -122,6 +85,10 @@ impl Output {
         }
         Ok(())
     }
+}
+
+pub fn to_json(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
 }
 
 fn report_at(path: &Utf8Path) -> Utf8PathBuf {

@@ -14,9 +14,9 @@ use crate::config::read_toml;
 use crate::exit::usage;
 use crate::process::Limits;
 
-/// What we use of `.cargo/mutants.toml`. cargo-mutants itself refuses unknown keys.
+/// `.cargo/mutants.toml`, with the command line's word on copying and on skipped calls.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct MutantsConfig {
     additional_cargo_args: Vec<String>,
     additional_cargo_test_args: Vec<String>,
@@ -29,6 +29,8 @@ pub struct MutantsConfig {
     test_tool: Option<TestTool>,
     minimum_test_timeout: Option<f64>,
     timeout_multiplier: Option<f64>,
+    build_timeout_multiplier: Option<f64>,
+    cap_lints: Option<bool>,
     skip_calls: Vec<String>,
     skip_calls_defaults: Option<bool>,
     pub examine_re: Vec<String>,
@@ -37,14 +39,61 @@ pub struct MutantsConfig {
     pub copy_vcs: bool,
     pub gitignore: bool,
     pub output: Option<Utf8PathBuf>,
+    // cargo-mutants applies these three as it lists.
+    #[serde(rename = "error_values")]
+    _error_values: Vec<String>,
+    #[serde(rename = "examine_globs")]
+    _examine_globs: Vec<String>,
+    #[serde(rename = "exclude_globs")]
+    _exclude_globs: Vec<String>,
+    /// It only saves a first build, and ours are kept between runs.
+    #[serde(rename = "copy_target")]
+    _copy_target: bool,
 }
 
 impl MutantsConfig {
+    fn read(path: &Utf8Path) -> Result<Self> {
+        let config: MutantsConfig = read_toml(path)?;
+        let refuse = |key: &str, error: anyhow::Error| usage(format!("in {path}: {key}: {error}"));
+        for (key, factor) in [
+            ("timeout_multiplier", config.timeout_multiplier),
+            ("build_timeout_multiplier", config.build_timeout_multiplier),
+        ] {
+            factor.map(checked_factor).transpose().map_err(|error| refuse(key, error))?;
+        }
+        let floor = config.minimum_test_timeout.map(Duration::try_from_secs_f64).transpose();
+        floor.map_err(|error| refuse("minimum_test_timeout", error.into()))?;
+        Ok(config)
+    }
+
+    fn overridden_by(mut self, Options { filter, testing, .. }: &Options) -> Self {
+        self.skip_calls.extend_from_slice(&filter.skip_calls);
+        self.skip_calls_defaults = filter.skip_calls_defaults.or(self.skip_calls_defaults);
+        self.timeout_multiplier = testing.timeout_multiplier.or(self.timeout_multiplier);
+        self.cap_lints = testing.cap_lints.or(self.cap_lints);
+        self.copy_vcs = testing.copy_vcs.unwrap_or(self.copy_vcs);
+        self.gitignore = testing.gitignore.unwrap_or(self.gitignore);
+        self
+    }
+
+    /// What to tell a user who has asked for lints that can fail a mutant's build.
+    pub fn lints_notice(&self) -> Option<String> {
+        let notice = "--cap-lints=false (`cap_lints = false`) has no effect: lints are always \
+                      capped, so a mutant that only breaks a lint is tested like any other.";
+        (self.cap_lints == Some(false)).then(|| notice.to_owned())
+    }
+
     /// The functions whose calls are not mutated.
     pub fn skipped_calls(&self) -> Vec<&str> {
         let default = self.skip_calls_defaults.unwrap_or(true).then_some("with_capacity");
         self.skip_calls.iter().map(String::as_str).chain(default).collect()
     }
+}
+
+/// The number, if a time can be multiplied by it.
+pub fn checked_factor(factor: f64) -> Result<f64> {
+    anyhow::ensure!(factor > 0.0 && factor <= 1e6, "it must be above 0 and at most a million");
+    Ok(factor)
 }
 
 #[derive(Debug)]
@@ -61,6 +110,12 @@ pub struct Project {
     test_packages: Vec<String>,
     timeout: Option<Duration>,
     timeout_floor: Duration,
+    /// The clock on a mutant's own build.
+    #[expect(dead_code, reason = "the lab does not time builds by it yet")]
+    pub build_timeout: Option<Duration>,
+    /// Failing that, the clock as a multiple of the unmutated build's time.
+    #[expect(dead_code, reason = "the lab does not time builds by it yet")]
+    pub build_timeout_multiplier: Option<f64>,
     memory_bytes: u64,
     pub jobs: usize,
 }
@@ -82,10 +137,11 @@ impl Project {
         let root = metadata.workspace_root.clone();
         let default_config = Some(root.join(".cargo/mutants.toml"))
             .filter(|path| path.exists() && !options.filter.no_config);
-        let config: MutantsConfig = match options.filter.config.clone().or(default_config) {
-            Some(path) => read_toml(&path)?,
+        let config = match options.filter.config.clone().or(default_config) {
+            Some(path) => MutantsConfig::read(&path)?,
             None => MutantsConfig::default(),
         };
+        let config = config.overridden_by(options);
 
         let features = testing.features.iter().chain(&config.features);
         let mut build_arguments: Vec<_> =
@@ -112,10 +168,7 @@ impl Project {
                 "the test package {unknown} is not in the workspace, which has: {members}"
             )));
         }
-        let configured_floor =
-            Duration::try_from_secs_f64(config.minimum_test_timeout.unwrap_or(20.0));
-        let configured_floor =
-            configured_floor.map_err(|error| usage(format!("minimum_test_timeout: {error}")))?;
+        let configured_floor = Duration::from_secs_f64(config.minimum_test_timeout.unwrap_or(20.0));
         Ok(Project {
             tool: testing.test_tool.or(config.test_tool).unwrap_or_default(),
             profile: testing.profile.clone().or(config.profile.clone()),
@@ -129,6 +182,10 @@ impl Project {
             test_packages,
             timeout: testing.timeout,
             timeout_floor: testing.minimum_test_timeout.unwrap_or(configured_floor),
+            build_timeout: testing.build_timeout,
+            build_timeout_multiplier: testing
+                .build_timeout_multiplier
+                .or(config.build_timeout_multiplier),
             memory_bytes: testing.memory_limit.saturating_mul(1 << 20),
             jobs: testing
                 .jobs

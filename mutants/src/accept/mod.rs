@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use cargo_metadata::camino::Utf8Path;
 
-use crate::cli::{Filter, Options};
+use crate::cli::Options;
 use crate::config::{self, Acceptance};
 use crate::exit::usage;
 use crate::list;
@@ -113,16 +113,13 @@ pub fn find_all<'a>(
     project: &Project,
 ) -> Result<Vec<Accepted<'a>>> {
     let (matcher, filter) = (Matcher::new(generated), &options.filter);
-    let splits_files =
-        filter.may_be_empty() || !(filter.re.is_empty() && filter.exclude_re.is_empty());
-    if !splits_files || entries.iter().all(|it| it.nth.is_none() || matcher.fitting(it).is_empty())
+    if !filter.splits_files()
+        || entries.iter().all(|it| it.nth.is_none() || matcher.fitting(it).is_empty())
     {
         return entries.iter().map(|entry| Ok((entry, matcher.only_meant_by(entry)?))).collect();
     }
     // `nth` counts the mutants that the filters have left out too.
-    let (re, exclude_re, in_diff, shard, sharding) = Default::default();
-    let filter = Filter { re, exclude_re, in_diff, shard, sharding, ..filter.clone() };
-    let whole = Options { filter, ..options.clone() };
+    let whole = Options { filter: filter.for_whole_files(), ..options.clone() };
     let all = list::generated(&whole, project, true)?;
     let identity = |it: &Mutant| (it.name.clone(), it.range.clone(), it.replacement.clone());
     let indices: HashMap<_, _> = generated.iter().map(identity).zip(0..).collect();

@@ -1,49 +1,35 @@
 //! Gets the list of mutants from cargo-mutants, installing it if need be.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
-use std::process::{Command, Stdio};
-use std::sync::Arc;
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::semver::{Version, VersionReq};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
+use super::Described;
 use crate::cli::Options;
 use crate::exit::{Exit, usage};
-use crate::mutant::{Genre, Mutant, Source};
 use crate::{cargo, scratch};
 
 /// The version that we install. Any with the same major and minor number will do.
 const PINNED: &str = "27.1.0";
 
-#[derive(Deserialize)]
-struct Listed {
-    name: String,
-    package: String,
-    file: Utf8PathBuf,
-    span: Span,
-    replacement: String,
-    genre: Genre,
-}
-
-#[derive(Deserialize)]
-struct Span {
-    start: Place,
-    end: Place,
-}
-
-#[derive(Deserialize)]
-struct Place {
-    line: usize,
-    column: usize,
-}
+/// cargo-mutants' variables. Listing needs none, and a trace would be mixed into the list.
+const VARIABLES: [&str; 5] = [
+    "CARGO_MUTANTS_JOBS",
+    "CARGO_MUTANTS_MINIMUM_TEST_TIMEOUT",
+    "CARGO_MUTANTS_OUTPUT",
+    "CARGO_MUTANTS_TRACE_LEVEL",
+    "CLICOLOR_FORCE",
+];
 
 /// A source file that the filters let through.
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 pub struct ListedFile {
     pub package: String,
     pub path: Utf8PathBuf,
@@ -52,38 +38,30 @@ pub struct ListedFile {
 /// The program, and the options that it lists by.
 pub struct CargoMutants<'a> {
     program: Utf8PathBuf,
-    options: &'a Options,
+    pub version: Version,
+    pub options: &'a Options,
 }
 
 impl<'a> CargoMutants<'a> {
     pub fn find_or_install(options: &'a Options) -> Result<Self> {
-        Ok(CargoMutants { program: find_or_install()?, options })
+        let (program, version) = find_or_install()?;
+        Ok(CargoMutants { program, version, options })
     }
 
-    pub fn mutants(&self, root: &Utf8Path) -> Result<Vec<Mutant>> {
-        let mut sources: HashMap<Utf8PathBuf, Arc<Source>> = HashMap::new();
-        let locate = |Listed { name, package, file, span, replacement, genre }| {
-            let file = scratch::normalise(&file);
-            if !sources.contains_key(&file) {
-                sources.insert(file.clone(), Source::read(root, &file)?);
-            }
-            let source = Arc::clone(&sources[&file]);
-            let offset = |place: &Place| {
-                source
-                    .offset(place.line, place.column)
-                    .with_context(|| format!("{file} changed while it was read"))
-            };
-            let range = offset(&span.start)?..offset(&span.end)?;
-            Ok(Mutant { name, package, source, range, replacement, genre, runs_every_test: false })
-        };
-        let (listed, warnings) = self.ask::<Listed>("--list")?;
+    /// The list before it is cut into shards. The regexes let every deleted field through.
+    pub fn mutants(&self) -> Result<Vec<Described>> {
+        let diff = self.options.filter.in_diff.as_ref().map(|it| it.copy()).transpose()?;
+        let mut question = vec!["--list".to_owned()];
+        question.extend(diff.iter().map(|path| format!("--in-diff={}", path.display())));
+        let (listed, warnings) = self.ask(&question)?;
         eprint!("{warnings}");
-        listed.into_iter().map(locate).collect()
+        Ok(listed)
     }
 
     /// Each file once, though both a library and a program may include it.
     pub fn files(&self) -> Result<Vec<ListedFile>> {
-        let (mut files, mut seen) = (self.ask::<ListedFile>("--list-files")?.0, HashSet::new());
+        let (mut files, mut seen) =
+            (self.ask::<ListedFile>(&["--list-files".into()])?.0, HashSet::new());
         files.retain_mut(|file| {
             file.path = scratch::normalise(&file.path);
             seen.insert(file.path.clone())
@@ -91,35 +69,29 @@ impl<'a> CargoMutants<'a> {
         Ok(files)
     }
 
-    /// Returns the list, and what was said on stderr.
-    fn ask<T: DeserializeOwned>(&self, question: &str) -> Result<(Vec<T>, String)> {
+    /// What cargo-mutants prints for these arguments, and what it says on stderr.
+    pub fn answer(&self, arguments: &[String]) -> Result<(String, String)> {
         let filter = &self.options.filter;
-        let mut command = Command::new(&self.program);
-        command
-            .args(["mutants", question, "--json", "--colors=never"])
-            .arg(format!("--dir={}", self.options.dir));
+        let mut command = self::command(&self.program);
+        command.arg("--colors=never").arg(format!("--dir={}", self.options.dir)).args(arguments);
         let lists = [
             ("file", &filter.file),
             ("exclude", &filter.exclude),
             ("re", &filter.re),
             ("exclude-re", &filter.exclude_re),
             ("package", &filter.package),
+            ("error", &filter.error),
+            ("skip-calls", &filter.skip_calls),
         ];
         for (flag, values) in lists {
             command.args(values.iter().map(|value| format!("--{flag}={value}")));
         }
-        command.args(filter.in_diff.iter().map(|path| format!("--in-diff={path}")));
         command.args(filter.config.iter().map(|path| format!("--config={path}")));
-        command.args(filter.shard.iter().map(|shard| format!("--shard={shard}")));
-        command.args(filter.sharding.iter().map(|sharding| format!("--sharding={sharding}")));
+        command.args(filter.skip_calls_defaults.map(|it| format!("--skip-calls-defaults={it}")));
         command
             .args(filter.workspace.then_some("--workspace"))
             .args(filter.no_config.then_some("--no-config"));
-        let output = command
-            .env("RUST_BACKTRACE", "0")
-            .stdin(Stdio::inherit())
-            .output()
-            .context("cannot start cargo-mutants")?;
+        let output = command.output().context("cannot start cargo-mutants")?;
         let said = String::from_utf8_lossy(&output.stderr).into_owned();
         let exit = match output.status.code() {
             Some(0) => Exit::Clean,
@@ -134,16 +106,27 @@ impl<'a> CargoMutants<'a> {
                 said.trim_end()
             )));
         }
+        Ok((String::from_utf8(output.stdout)?, said))
+    }
+
+    fn ask<T: DeserializeOwned>(&self, question: &[String]) -> Result<(Vec<T>, String)> {
+        let (json, said) = self.answer(&[question, &["--json".to_owned()]].concat())?;
         // For a diff that touches no mutant it prints nothing at all.
-        let json = if output.stdout.is_empty() { b"[]" } else { &output.stdout[..] };
-        Ok((serde_json::from_slice(json).context("cannot read cargo-mutants' list")?, said))
+        let json = if json.is_empty() { "[]" } else { &json };
+        Ok((serde_json::from_str(json).context("cannot read cargo-mutants' list")?, said))
     }
 }
 
-fn find_or_install() -> Result<Utf8PathBuf> {
-    let on_path = Utf8PathBuf::from("cargo-mutants");
-    if is_suitable(&on_path) {
-        return Ok(on_path);
+fn command(program: &Utf8Path) -> Command {
+    let mut command = Command::new(program);
+    command.arg("mutants").env("RUST_BACKTRACE", "0").env("CARGO_TERM_COLOR", "never");
+    VARIABLES.iter().for_each(|variable| _ = command.env_remove(variable));
+    command
+}
+
+fn find_or_install() -> Result<(Utf8PathBuf, Version)> {
+    if let Some(found) = if_suitable("cargo-mutants".into()) {
+        return Ok(found);
     }
     let folder = scratch::cache_dir()?.join(format!("cargo-mutants-{PINNED}"));
     let installed = folder.join(format!("bin/cargo-mutants{EXE_SUFFIX}"));
@@ -153,14 +136,14 @@ fn find_or_install() -> Result<Utf8PathBuf> {
              Install it yourself with `cargo install --locked cargo-mutants@{PINNED}`, and run this again."
         ))
     };
-    if is_suitable(&installed) {
-        return Ok(installed);
+    if let Some(found) = if_suitable(&installed) {
+        return Ok(found);
     }
     let lock = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("lock")));
     let _lock = lock
         .and_then(|lock| lock.lock().map(|()| lock))
         .map_err(|error| cannot_install(error.to_string()))?;
-    if !is_suitable(&installed) {
+    if if_suitable(&installed).is_none() {
         eprintln!(
             "No cargo-mutants {PINNED} on PATH. Installing it into {folder}; this happens once and takes a few minutes."
         );
@@ -186,15 +169,13 @@ fn find_or_install() -> Result<Utf8PathBuf> {
             )));
         }
     }
-    Ok(installed)
+    if_suitable(&installed).ok_or_else(|| cannot_install("it does not run".to_owned()))
 }
 
-fn is_suitable(program: &Utf8Path) -> bool {
-    let version = || {
-        let output = Command::new(program).args(["mutants", "--version"]).output().ok()?;
-        Version::parse(String::from_utf8_lossy(&output.stdout).split_whitespace().last()?).ok()
-    };
-    version().is_some_and(|version| {
-        VersionReq::parse(&format!("~{PINNED}")).is_ok_and(|wanted| wanted.matches(&version))
-    })
+fn if_suitable(program: &Utf8Path) -> Option<(Utf8PathBuf, Version)> {
+    let output = command(program).arg("--version").output().ok()?;
+    let version =
+        String::from_utf8_lossy(&output.stdout).split_whitespace().last()?.parse().ok()?;
+    let is_suitable = VersionReq::parse(&format!("~{PINNED}")).ok()?.matches(&version);
+    is_suitable.then(|| (program.to_owned(), version))
 }

@@ -1,82 +1,112 @@
-//! Narrows the game operators' mutants by name, diff and shard, as cargo-mutants narrows its own.
-
-use std::collections::{BTreeSet, HashMap};
+//! Holds every kind of mutant to the same filters.
 
 use anyhow::Result;
-use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
-use flickzeug::Line;
+use globset::{GlobBuilder, GlobSet};
+use playproof_reports::level::counted;
+use playproof_reports::report::Shard;
 use regex::RegexSet;
 
-use crate::cli::Filter;
-use crate::exit::{Exit, usage};
-use crate::mutant::Mutant;
-use crate::project::MutantsConfig;
+use super::Listed;
+use super::diff::{Changed, Diff};
+use crate::cli::{Filter, Options};
+use crate::exit::usage;
+use crate::mutant::{Mutant, Source};
+use crate::named::Named;
+use crate::project::{MutantsConfig, Project};
+use crate::shard;
 
-pub fn apply(
-    mut mutants: Vec<Mutant>,
-    filter: &Filter,
-    config: &MutantsConfig,
-) -> Result<Vec<Mutant>> {
-    let wanted = RegexSet::new(filter.re.iter().chain(&config.examine_re)).map_err(usage)?;
-    let unwanted =
-        RegexSet::new(filter.exclude_re.iter().chain(&config.exclude_re)).map_err(usage)?;
-    mutants.retain(|mutant| {
-        (wanted.is_empty() || wanted.is_match(&mutant.name)) && !unwanted.is_match(&mutant.name)
-    });
-    if let Some(diff) = &filter.in_diff {
-        let changed = changed_lines(diff).map_err(|error| {
-            Exit::DiffUnreadable.because(format!("cannot read {diff}: {error}"))
-        })?;
-        mutants.retain(|Mutant { source, range, .. }| {
-            let lines = source.line_and_column(range.start).0..=source.line_and_column(range.end).0;
-            changed.get(&source.path).is_some_and(|changed| changed.range(lines).next().is_some())
-        });
-    }
-    // cargo-mutants has already refused a shard that is not `k/n` with k below n.
-    let shard = filter.shard.as_ref().and_then(|shard| shard.split_once('/'));
-    if let Some((Ok(part), Ok(parts))) =
-        shard.map(|(part, parts)| (part.parse::<usize>(), parts.parse::<usize>()))
-    {
-        let is_round_robin = filter
-            .sharding
-            .as_ref()
-            .or(config.sharding.as_ref())
-            .is_some_and(|way| way == "round-robin");
-        let size = mutants.len().div_ceil(parts);
-        let is_ours =
-            |index: usize| part == if is_round_robin { index % parts } else { index / size };
-        mutants = mutants
-            .into_iter()
-            .enumerate()
-            .filter(|(index, _)| is_ours(*index))
-            .map(|(_, mutant)| mutant)
-            .collect();
-    }
-    Ok(mutants)
+pub struct Sieve<'a> {
+    filter: &'a Filter,
+    wanted: RegexSet,
+    unwanted: RegexSet,
+    changed: Option<Changed>,
+    shard: Option<Shard>,
 }
 
-/// For each file, the lines that the diff adds, and those on either side of what it removes.
-fn changed_lines(path: &Utf8Path) -> Result<HashMap<Utf8PathBuf, BTreeSet<usize>>> {
-    let bytes = std::fs::read(path)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let mut changed: HashMap<_, BTreeSet<_>> = HashMap::new();
-    if text.trim().is_empty() {
-        return Ok(changed);
+impl<'a> Sieve<'a> {
+    pub fn new(filter: &'a Filter, config: &MutantsConfig) -> Result<Self> {
+        let is_replaced = filter.re_alone && !filter.re.is_empty();
+        let configured = config.examine_re.iter().filter(|_| !is_replaced);
+        let sharding = filter.sharding.as_ref().or(config.sharding.as_ref());
+        Ok(Sieve {
+            filter,
+            wanted: regexes("-F or `examine_re`", filter.re.iter().chain(configured))?,
+            unwanted: regexes(
+                "-E or `exclude_re`",
+                filter.exclude_re.iter().chain(&config.exclude_re),
+            )?,
+            changed: filter.in_diff.as_ref().map(Diff::changed).transpose()?,
+            shard: filter.shard.as_ref().map(|text| shard::parse(text, sharding)).transpose()?,
+        })
     }
-    for diff in flickzeug::patch_from_str(&text)? {
-        let file = diff.modified().unwrap_or_default();
-        let lines = changed.entry(file.strip_prefix("b/").unwrap_or(file).into()).or_default();
-        for hunk in diff.hunks() {
-            let mut next = hunk.new_range().start();
-            for line in hunk.lines() {
-                match line {
-                    Line::Delete(_) => lines.extend([next.saturating_sub(1), next]),
-                    Line::Insert(_) => _ = lines.insert(next),
-                    Line::Context(_) => {}
-                }
-                next += usize::from(!matches!(line, Line::Delete(_)));
-            }
+
+    /// Whether the regexes let through a mutant that goes by these names.
+    fn allows(&self, names: &[&str]) -> bool {
+        let matches = |regexes: &RegexSet| names.iter().any(|name| regexes.is_match(name));
+        (self.wanted.is_empty() || matches(&self.wanted)) && !matches(&self.unwanted)
+    }
+
+    /// Those of a file's mutants that the diff touches. cargo-mutants sees to its own.
+    pub fn in_diff(&self, source: &Source, mut mutants: Vec<Mutant>) -> Result<Vec<Mutant>> {
+        if let Some(changed) = self.changed.as_ref().filter(|_| !mutants.is_empty()) {
+            changed.check(source)?;
+            mutants.retain(|mutant| changed.touches(mutant));
         }
+        Ok(mutants)
     }
-    Ok(changed)
+
+    /// The shard's part of those whose names are wanted.
+    pub fn apply(&self, mut listed: Vec<Listed>) -> Vec<Listed> {
+        listed
+            .retain(|(it, _)| self.allows(&[&it.name]) && !self.filter.settled.contains(&it.name));
+        let Some(shard) = &self.shard else { return listed };
+        let part = shard::part(shard, &Vec::from_iter(0..listed.len()));
+        let numbered = listed.into_iter().enumerate();
+        numbered.filter(|(index, _)| part.binary_search(index).is_ok()).map(|(_, it)| it).collect()
+    }
+}
+
+/// Drops the named mutants that the filters leave out, and returns a notice if there are any.
+///
+/// The configuration's `examine_re` and globs say where mutants are generated, so they take away
+/// none that a catalog asks for.
+pub fn narrow_named(
+    named: &mut Vec<Named>,
+    Options { filter, .. }: &Options,
+    project: &Project,
+) -> Result<Option<String>> {
+    let sieve =
+        Sieve { wanted: regexes("-F", &filter.re)?, ..Sieve::new(filter, &project.config)? };
+    let (files, excluded) = (globs("-f", &filter.file)?, globs("-e", &filter.exclude)?);
+    if let Some(changed) = &sieve.changed {
+        named.iter().try_for_each(|it| changed.check(&it.mutant.source))?;
+    }
+    let before = named.len();
+    named.retain(|Named { mutant, .. }| {
+        let (file, (line, column)) =
+            (mutant.source.name(), mutant.source.line_and_column(mutant.range.start));
+        sieve.allows(&[&mutant.name, &format!("{file}:{line}:{column}: {}", mutant.name)])
+            && (files.is_empty() || files.is_match(&file))
+            && !excluded.is_match(&file)
+            && (filter.package.is_empty() || filter.package.contains(&mutant.package))
+            && sieve.changed.as_ref().is_none_or(|changed| changed.touches(mutant))
+    });
+    let left_out = (before - named.len()) as u64;
+    Ok((left_out > 0)
+        .then(|| format!("The filters left out {}.", counted(left_out, "named mutant"))))
+}
+
+fn regexes<'a>(origin: &str, texts: impl IntoIterator<Item = &'a String>) -> Result<RegexSet> {
+    RegexSet::new(texts).map_err(|error| usage(format!("in {origin}: {error}")))
+}
+
+/// As in cargo-mutants, a glob without a slash fits the name of a file or of any folder above it.
+fn globs(flag: &str, texts: &[String]) -> Result<GlobSet> {
+    let patterns = texts.iter().flat_map(|text| match text.contains(std::path::is_separator) {
+        true => vec![text.replace(std::path::MAIN_SEPARATOR, "/")],
+        false => vec![format!("**/{text}"), format!("**/{text}/**")],
+    });
+    let globs = patterns.map(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build());
+    let set = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
+    set.map_err(|error| usage(format!("in {flag}: {error}")))
 }

@@ -1,10 +1,13 @@
-//! Which generated mutants a run judges.
+//! Which mutants a run judges.
 
 mod cargo_mutants;
+mod described;
+mod diff;
 mod filter;
 mod operators;
 mod skips;
 
+use std::collections::HashMap;
 use std::thread;
 
 use anyhow::Result;
@@ -12,7 +15,14 @@ use anyhow::Result;
 use crate::cli::Options;
 use crate::mutant::{Mutant, Source};
 use crate::project::Project;
-use cargo_mutants::CargoMutants;
+pub use cargo_mutants::CargoMutants;
+pub use described::Described;
+pub use diff::Diff;
+use filter::Sieve;
+pub use filter::narrow_named;
+
+/// A generated mutant, and what cargo-mutants said of it if it is one of theirs.
+pub type Listed = (Mutant, Option<Described>);
 
 /// cargo-mutants' list in its order, and after it the game operators' if they are on.
 pub fn generated(
@@ -21,24 +31,35 @@ pub fn generated(
     has_game_operators: bool,
 ) -> Result<Vec<Mutant>> {
     let lister = CargoMutants::find_or_install(options)?;
+    let listed = with_descriptions(&lister, project, has_game_operators)?;
+    Ok(listed.into_iter().map(|(mutant, _)| mutant).collect())
+}
+
+/// The same list, from this lister and by its options.
+pub fn with_descriptions(
+    lister: &CargoMutants<'_>,
+    project: &Project,
+    has_game_operators: bool,
+) -> Result<Vec<Listed>> {
+    let sieve = Sieve::new(&lister.options.filter, &project.config)?;
     // Each question makes cargo-mutants parse the whole workspace.
-    let (mutants, files) = thread::scope(|scope| {
+    let (described, files) = thread::scope(|scope| {
         let files = has_game_operators.then(|| scope.spawn(|| lister.files()));
-        let mutants = lister.mutants(&project.root);
-        (mutants, files.map(|files| files.join().expect("listing the files does not panic")))
+        let described = lister.mutants();
+        (described, files.map(|files| files.join().expect("listing the files does not panic")))
     });
-    let mut mutants = mutants?;
-    if let Some(files) = files {
-        let mut ours = Vec::new();
-        for file in files? {
-            let source = Source::read(&project.root, &file.path)?;
-            ours.extend(operators::mutants(
-                &source,
-                &file.package,
-                &project.config.skipped_calls(),
-            )?);
-        }
-        mutants.extend(filter::apply(ours, &options.filter, &project.config)?);
+    let mut sources = HashMap::new();
+    let located = described?
+        .into_iter()
+        .map(|described| Ok((described.locate(&project.root, &mut sources)?, Some(described))));
+    // Each list is cut into shards by itself, so that the game operators move none of cargo-mutants'.
+    let mut listed = sieve.apply(located.collect::<Result<_>>()?);
+    let mut ours = Vec::new();
+    for file in files.transpose()?.into_iter().flatten() {
+        let source = Source::read(&project.root, &file.path)?;
+        let found = operators::mutants(&source, &file.package, &project.config.skipped_calls())?;
+        ours.extend(sieve.in_diff(&source, found)?.into_iter().map(|mutant| (mutant, None)));
     }
-    Ok(mutants)
+    listed.extend(sieve.apply(ours));
+    Ok(listed)
 }
