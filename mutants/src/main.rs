@@ -29,6 +29,7 @@ mod shim;
 mod stand_in;
 mod suites;
 mod switch;
+mod tokens;
 mod weave;
 
 use std::ffi::OsString;
