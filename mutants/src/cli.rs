@@ -84,7 +84,7 @@ pub struct Audit {
 }
 
 #[derive(Debug, Args)]
-#[command(group = ArgGroup::new("what").args(["mutants", "all", "prune"]).required(true).multiple(true))]
+#[command(group = ArgGroup::new("what").args(["mutants", "all", "prune", "seal"]).required(true).multiple(true))]
 pub struct Accept {
     /// A survivor's whole name, as the report has it
     #[arg(value_name = "MUTANT", requires = "reason")]
@@ -98,6 +98,9 @@ pub struct Accept {
     /// Remove the entries that have gone stale
     #[arg(long)]
     pub prune: bool,
+    /// Tie the entries that have no `seal` to their code as it is now, so that any edit to it lapses them
+    #[arg(long)]
+    pub seal: bool,
     /// A folder inside the project
     #[arg(short, long, default_value = ".")]
     pub dir: Utf8PathBuf,

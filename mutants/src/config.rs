@@ -71,6 +71,8 @@ pub struct Acceptance {
     pub code: Option<String>,
     /// Which of several that fit all the above, counted from 1.
     pub nth: Option<NonZeroUsize>,
+    /// A digest of the statement around the edit, as `accept` found it.
+    pub seal: Option<String>,
     #[serde(deserialize_with = "not_blank")]
     pub reason: String,
 }

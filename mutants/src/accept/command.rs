@@ -55,20 +55,31 @@ pub fn run(request: &Accept) -> Result<()> {
     let reason = request.reason.as_deref().unwrap_or_default();
     let mut chosen = Vec::from_iter(chosen);
     chosen.sort_by_key(|&index| (&mutants[index].source.path, mutants[index].range.start));
-    let entries = Vec::from_iter(chosen.iter().map(|&index| matcher.entry_for(index, reason)));
+    let asked_anew = chosen.len();
+    let mut entries = Vec::from_iter(chosen.iter().map(|&index| matcher.entry_for(index, reason)));
+    // A mutant that is listed twice needs one entry.
+    let mut seen = HashSet::new();
+    entries.retain(|it| seen.insert((it.file.clone(), it.mutant.clone(), it.seal.clone())));
+    let seal = |((entry, meant), is_stale): ((&Acceptance, &Vec<usize>), &bool)| {
+        let is_due = request.seal && entry.seal.is_none() && !is_stale;
+        let only =
+            meant.first().filter(|&&it| meant.iter().all(|&other| matcher.is_same(it, other)));
+        only.filter(|_| is_due).map(|&index| matcher.entry_for(index, &entry.reason))
+    };
+    let sealed = Vec::from_iter(config.accept.iter().zip(&meant).zip(&stale).map(seal));
+    let sealed_count = sealed.iter().flatten().count();
     let removed = stale.iter().filter(|is_stale| **is_stale).count();
     let path = project.root.join(config::FILE_NAME);
-    if removed + entries.len() > 0 {
-        edit(&path, &stale, &entries).with_context(|| format!("cannot write {path}"))?;
+    if removed + sealed_count + entries.len() > 0 {
+        edit(&path, &stale, &sealed, &entries).with_context(|| format!("cannot write {path}"))?;
     }
     let mut said = Vec::new();
     if request.reason.is_some() {
         said.push(format!("{} accepted", counted(entries.len() as u64, "survivor")));
-        said.extend(
-            (asked > entries.len()).then(|| format!("{} already there", asked - entries.len())),
-        );
+        said.extend((asked > asked_anew).then(|| format!("{} already there", asked - asked_anew)));
     }
     said.extend(request.prune.then(|| format!("{removed} stale removed")));
+    said.extend(request.seal.then(|| format!("{sealed_count} sealed")));
     console::print(&format!("{}: {}.\n", config::FILE_NAME, said.join(", ")))
 }
 
@@ -131,19 +142,31 @@ fn detected(report: &Report, mutants: &[Mutant]) -> HashSet<usize> {
     located.filter(|(it, _)| it.verdict.is_detected()).filter_map(|(_, index)| index).collect()
 }
 
-fn edit(path: &Utf8Path, stale: &[bool], entries: &[Acceptance]) -> Result<()> {
+/// `stale` and `sealed` have a place for each entry that the file has.
+fn edit(
+    path: &Utf8Path,
+    stale: &[bool],
+    sealed: &[Option<Acceptance>],
+    entries: &[Acceptance],
+) -> Result<()> {
     let text = if path.exists() { fs::read_to_string(path)? } else { "format = 1\n".to_owned() };
     let mut document: DocumentMut = text.parse()?;
     // `accept = [{ .. }]` means the same as `[[accept]]`.
     let old = document.remove("accept").and_then(|item| item.into_array_of_tables().ok());
     let (mut tables, mut stale) = (old.unwrap_or_default(), stale.iter());
+    for (table, sealed) in tables.iter_mut().zip(sealed) {
+        if let Some(Acceptance { seal: Some(seal), .. }) = sealed {
+            table.remove("nth");
+            table["seal"] = value(seal);
+        }
+    }
     tables.retain(|_| stale.next() != Some(&true));
-    for Acceptance { file, mutant, code, nth, reason } in entries {
+    for Acceptance { file, mutant, code, seal, reason, .. } in entries {
         let mut table = Table::new();
         table["file"] = value(file.as_str().replace('\\', "/"));
         table["mutant"] = value(mutant);
         code.iter().for_each(|code| table["code"] = value(code));
-        nth.iter().for_each(|nth| table["nth"] = value(i64::from(nth.get() as u32)));
+        seal.iter().for_each(|seal| table["seal"] = value(seal));
         table["reason"] = value(reason);
         tables.push(table);
     }
