@@ -1,7 +1,7 @@
 //! What a real test target prints, saves and replays, run as cargo and nextest run it.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use playproof::{CheckResult, Outcome};
@@ -229,6 +229,24 @@ fn in_ci_nothing_is_written_beside_the_tests_but_the_failure_can_be_replayed() {
 }
 
 #[test]
+fn scripts_go_to_the_target_folder_when_cargo_builds_elsewhere() {
+    let package = Package::new();
+    let built_in = Path::new(env!("CARGO_BIN_EXE_sweeps_demo")).parent().unwrap();
+    let profile = built_in.file_name().unwrap();
+    let [native, target] = ["native", "target"].map(|it| package.0.path().join(it).join(profile));
+    [&native, &target].into_iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+    fs::write(target.join(".cargo-lock"), "").unwrap();
+    let libraries = std::env::join_paths([&native, &target]).unwrap().into_string().unwrap();
+    let variable = cfg_select! {
+        windows => "PATH",
+        target_os = "macos" => "DYLD_FALLBACK_LIBRARY_PATH",
+        _ => "LD_LIBRARY_PATH",
+    };
+    package.run_with("", "", &[("CI", "true"), (variable, &libraries)]);
+    assert_eq!(fs::read_dir(target.join("playproof-replays/arena")).unwrap().count(), 1);
+}
+
+#[test]
 fn a_failure_that_cannot_be_saved_is_still_told() {
     let package = Package::new();
     let file = package.run("", "").after("saved: ").to_owned();
@@ -238,6 +256,81 @@ fn a_failure_that_cannot_be_saved_is_still_told() {
     assert!(ran.failure("arena::pause_holds").contains(STEPS));
     assert!(ran.after("not saved: ").ends_with("holds another script"));
     assert_eq!(fs::read_to_string(package.0.path().join(&file)).unwrap(), edited);
+}
+
+#[test]
+fn no_replay_is_offered_of_a_script_that_was_not_saved() {
+    let package = Package::new();
+    let ran = package.run("once", "once::");
+    let ending = format!("unseeded randomness\nagain: {CARGO_TEST} --exact once::aged");
+    assert!(ran.failure("once::aged").ends_with(&ending), "{}", ran.text);
+    assert!(package.files("").is_empty());
+}
+
+#[test]
+fn the_environment_cannot_leave_a_level_unplayed() {
+    let run = |runs| Package::new().run_with("levels", "levels::", &[("PLAYPROOF_RUNS", runs)]);
+    assert!(run("49").failure("levels::holds").starts_with("too few runs: "));
+    assert!(run("50").passed);
+}
+
+const EXIT_ADVICE: &str = "no other check can report after that: let the game note that it wants \
+                           to quit, and leave `process::exit` to its main loop";
+
+#[test]
+fn a_game_that_exits_fails_whichever_check_it_is_in() {
+    let package = Package::new();
+    for check in ["holds", "repeats", "quits", "cells", "control::built_quitting"] {
+        for (demo, when) in [
+            ("menu", "in"),
+            ("menu code-3", "in"),
+            ("menu thread", "from a thread of its own, during"),
+        ] {
+            let ran = package.run(demo, &format!("--exact menu::{check}"));
+            let error = format!(
+                "\nerror: the game ended the process {when} menu::{check}\n{EXIT_ADVICE}\n\
+                 again: {CARGO_TEST} --exact menu::{check}\n"
+            );
+            assert!(!ran.passed && ran.text.ends_with(&error), "{}", ran.text);
+        }
+    }
+    let fixed = package.run("menu fixed", "");
+    assert!(fixed.passed && fixed.text.contains("6 passed"), "{}", fixed.text);
+}
+
+#[test]
+fn a_game_that_exits_fails_before_the_checks_and_in_a_replay() {
+    let package = Package::new();
+    let early = package.run("menu early", "");
+    assert!(!early.passed);
+    assert_eq!(early.after("error: "), "the game ended the process outside the checks of menu");
+
+    package.write("quit.replay", "playproof replay 1\ninput {\"Quit\":0}\nend\n");
+    let replay = format!("--replay {FOLDER}/quit.replay");
+    let ran = package.run("menu", &replay);
+    assert!(!ran.passed && package.run("menu fixed", &replay).passed);
+    assert_eq!(ran.after("error: "), "the game ended the process in the replay of menu");
+}
+
+#[test]
+fn an_exit_under_mutation_is_handed_over_as_the_failure_of_its_check() {
+    let package = Package::new();
+    let folder = package.0.path().to_str().unwrap();
+    let variables = [MUTATING, ("PLAYPROOF_FAIL_FAST", "1"), ("PLAYPROOF_RESULTS_DIR", folder)];
+    assert!(!package.run_with("menu", "", &variables).passed);
+    let [file] = package.files("").try_into().unwrap();
+    let result: CheckResult = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
+    assert_eq!((&*result.name, result.outcome), ("menu::quits", Outcome::Failed));
+    assert!(result.message.starts_with("the game ended the process in menu::quits\n"));
+}
+
+#[test]
+fn the_harness_is_not_blamed_for_its_own_exits() {
+    let package = Package::new();
+    let help = package.run("", "--help");
+    assert!(help.passed && help.text.contains("--exact"), "{}", help.text);
+    let fast = package.run_with("", "", &[MUTATING, ("PLAYPROOF_FAIL_FAST", "1")]);
+    assert!(!fast.passed && !fast.text.contains("ended the process"), "{}", fast.text);
 }
 
 #[test]

@@ -1,14 +1,14 @@
 //! Where replay files live, and how they get there.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
 use playproof_reports::replay::{self, EXTENSION};
 use playproof_reports::script::Script;
 use serde::Serialize;
 
-use crate::files;
 use crate::shape::fingerprint;
+use crate::{files, layout};
 
 /// The longest that a suite's or a check's name may be in a path. Windows allows 260 in all.
 const NAME_LETTERS_MAX: usize = 60;
@@ -18,12 +18,9 @@ pub(crate) fn saved_folder(package: &Path, suite: &str) -> PathBuf {
     package.join("tests").join("replays").join(file_word(suite))
 }
 
-/// The folder for a suite's scripts that are not to be kept: in cargo's, above `deps`.
+/// The folder for a suite's scripts that are not to be kept: in cargo's.
 pub(crate) fn scratch_folder(suite: &str) -> io::Result<PathBuf> {
-    let program = env::current_exe()?;
-    let beside = program.parent().unwrap_or(&program);
-    let profile = beside.parent().filter(|_| beside.ends_with("deps")).unwrap_or(beside);
-    Ok(profile.join("playproof-replays").join(file_word(suite)))
+    Ok(layout::profile_folder()?.join("playproof-replays").join(file_word(suite)))
 }
 
 /// A name as every file system can hold it, without dots.

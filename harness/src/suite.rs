@@ -7,6 +7,7 @@ use playproof_reports::script::Start;
 use crate::check::Check;
 use crate::control::Control;
 use crate::draw::Draw;
+use crate::exit::Forbidden;
 use crate::game::{self, Factory, Game, Input, View};
 use crate::rule::Rule;
 use crate::sweep;
@@ -24,6 +25,8 @@ pub struct Suite<I, V> {
     pub(crate) sweep: sweep::Settings<I, V>,
     pub(crate) checks: Vec<(String, Box<dyn Check<I, V>>)>,
     pub(crate) controls: Vec<Control<I, V>>,
+    /// Taken when the suite is run, since a thread that hangs keeps the suite for ever.
+    pub(crate) no_exit: Option<Forbidden>,
 }
 
 impl<I: Input, V: View> Suite<I, V> {
@@ -41,6 +44,7 @@ impl<I: Input, V: View> Suite<I, V> {
             sweep: sweep::Settings::default(),
             checks: Vec::new(),
             controls: Vec::new(),
+            no_exit: Some(Forbidden::in_suite(name)),
         }
     }
 

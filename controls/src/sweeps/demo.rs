@@ -1,6 +1,7 @@
 //! A test target for `tests/sweeps_command_line.rs` to run. The words in `DEMO` choose its suites.
 
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 use std::{env, thread};
 
@@ -8,6 +9,7 @@ use playproof::matrix::{Expect, Frames, Plan};
 use playproof::{Game, Suite, Suites};
 use playproof_controls::sweeps::Twin;
 use playproof_controls::sweeps::pause::{Key, Spawner};
+use playproof_controls::sweeps::quit::{self, Menu};
 use playproof_controls::sweeps::saving::{self, Gunner};
 
 /// Counts its frames, and takes this long over the second.
@@ -31,6 +33,28 @@ impl Game for Sleeper {
     }
 }
 
+/// Every kind of check on a menu in which `key` is pressed.
+fn menu(twin: Twin, key: quit::Key) -> Suite<quit::Key, bool> {
+    let quits = move |plan: Plan<_, bool>| {
+        let plan = plan.input(key).wait(0.1).only([Frames::Steady]).rates([30]);
+        plan.at_end("quits", |quits| u8::from(*quits), Expect::value(1))
+    };
+    let built_quitting = move |_: &_| {
+        let mut menu = Menu::new(twin);
+        menu.input(&key);
+        menu
+    };
+    Suite::new("menu", move |_| Menu::new(twin))
+        .inputs([quit::Key::Wait, key])
+        .runs(20)
+        .always("holds", |_| true)
+        .deterministic("repeats")
+        .scenario("quits", move |play| _ = play.input(key))
+        .frame_rates("cells", quits)
+        .sometimes("is_open", |quits| !quits)
+        .control("built_quitting", "is_open", built_quitting)
+}
+
 fn main() -> ExitCode {
     let words = env::var("DEMO").unwrap_or_default();
     let has = |wanted: &str| words.split(' ').any(|word| word == wanted);
@@ -50,6 +74,23 @@ fn main() -> ExitCode {
     if has("gunner") {
         let gunner = Suite::new("gunner", |_| Gunner::new(Twin::Broken));
         suites = suites.with(gunner.inputs([saving::Key::Fire]).survives_saving("saves"));
+    }
+    if has("menu") {
+        let code = if has("code-3") { 3 } else { 0 };
+        let key = if has("thread") { quit::Key::SaveAndQuit } else { quit::Key::Quit(code) };
+        suites = Suites::new().with(menu(twin, key));
+        if has("early") {
+            Menu::new(twin).input(&key);
+        }
+    }
+    if has("once") {
+        static BUILT: AtomicU32 = AtomicU32::new(0);
+        let build = |_: &_| Sleeper(10 * BUILT.fetch_add(1, Ordering::Relaxed), Duration::ZERO);
+        suites = suites.with(Suite::new("once", build).always("aged", |frames| *frames != 1));
+    }
+    if has("levels") {
+        let suite = Suite::new("levels", |_| Sleeper(0, Duration::ZERO)).sweep_levels(50);
+        suites = suites.with(suite.always("holds", |_| true));
     }
     let sleeper =
         |nap| Suite::new("sleeper", move |_| Sleeper(0, nap)).step_seconds_max(0.5).runs(1);

@@ -4,6 +4,7 @@ pub mod dungeon;
 pub mod inventory;
 pub mod level;
 pub mod pause;
+pub mod quit;
 pub mod saving;
 pub mod soft_lock;
 pub mod ties;

@@ -64,19 +64,27 @@ impl Request {
     }
 }
 
-/// The `cargo test` command that runs this test target.
+/// The cargo command that runs this target.
 pub(super) struct Command(String);
 
 impl Command {
     pub fn for_target(main: &Location<'_>) -> Self {
         let package = env::var("CARGO_PKG_NAME").map(|name| format!(" -p {name}"));
         let program = env::current_exe().unwrap_or_default();
-        let program = program.file_stem().and_then(OsStr::to_str).unwrap_or_default();
-        let crate_name = program.rsplit_once('-').map_or(program, |(name, _hash)| name);
+        Self::new(&package.unwrap_or_default(), &program, main.file())
+    }
+
+    fn new(package: &str, program: &Path, source: &str) -> Self {
+        let name = program.file_stem().and_then(OsStr::to_str).unwrap_or_default();
+        if program.parent().is_some_and(|folder| folder.ends_with("examples")) {
+            return Command(format!("cargo run{package} --example {name}"));
+        }
+        let crate_name = name.rsplit_once('-').map_or(name, |(name, _hash)| name);
         // The program's name has lost the target's hyphens; the path of its source still has them.
-        let mut path = main.file().split(['/', '\\', '.']);
+        let mut path = source.split(['/', '\\', '.']);
         let target = path.rfind(|part| part.replace('-', "_") == crate_name).unwrap_or(crate_name);
-        Command(format!("cargo test{} --test {target}", package.unwrap_or_default()))
+        let kind = if path.next_back() == Some("examples") { "example" } else { "test" };
+        Command(format!("cargo test{package} --{kind} {target}"))
     }
 
     pub fn rerun(&self, test: &str) -> String {
@@ -105,6 +113,19 @@ fn shell_word(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_command_names_the_target_as_cargo_knows_it() {
+        let built = "target/debug/build/game/1f/out/my_suite-1f";
+        for (program, source, command) in [
+            (built, "tests/my-suite.rs", "cargo test --test my-suite"),
+            (built, "examples/game/tests/my_suite/main.rs", "cargo test --test my_suite"),
+            (built, "examples/my-suite/main.rs", "cargo test --example my-suite"),
+            ("debug/examples/my-suite", "examples/my-suite.rs", "cargo run --example my-suite"),
+        ] {
+            assert_eq!(Command::new("", Path::new(program), source).0, command);
+        }
+    }
 
     #[test]
     fn a_name_stays_one_word_that_a_shell_does_not_expand() {

@@ -8,7 +8,7 @@ mod tests_of;
 use std::io::{self, Write};
 use std::panic::Location;
 use std::path::Path;
-use std::process::{self, ExitCode};
+use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
 use std::{env, thread};
 
@@ -16,16 +16,14 @@ use libtest_mimic::{Arguments, Failed, FormatSetting, Trial};
 use playproof_reports::check::{CheckResult, Outcome};
 use playproof_reports::protocol;
 
+use crate::exit::{self, Forbidden, TESTS_FAILED};
 use crate::game::{Input, View};
 use crate::options::Options;
 use crate::suite::Suite;
 use crate::watch::lock;
 use crate::{files, mutation, replays, sweep};
 use command::{Command, Request};
-use tests_of::{AnySuite, Test};
-
-/// The exit code of a failed libtest run.
-const TESTS_FAILED: u8 = 101;
+use tests_of::AnySuite;
 
 /// How many checks run at once unless `--test-threads` is given. Each has a pool of every core.
 const CHECKS_AT_ONCE_MAX: usize = 8;
@@ -40,16 +38,21 @@ impl<I: Input, V: View> Suite<I, V> {
     /// Runs every check and control and returns the results. Use it to assert that a suite does
     /// fail, and how: it prints nothing, touches no file, and takes no runs or seed from the
     /// environment.
-    pub fn results(self) -> Vec<CheckResult> {
+    pub fn results(mut self) -> Vec<CheckResult> {
+        let _no_exit = self.no_exit.take();
         let tests = Arc::new(self).tests(&Options::default(), &|_| true);
-        mutation::with_whole_results(|| tests.into_iter().map(Test::run).collect())
+        let results = tests.into_iter().map(|test| test.run(|failed| failed.message));
+        mutation::with_whole_results(|| results.collect())
     }
 }
 
 /// Several suites in one test target.
 #[derive(Default)]
 #[must_use = "suites do nothing until `run` is called"]
-pub struct Suites(Vec<Box<dyn AnySuite>>);
+pub struct Suites {
+    all: Vec<Box<dyn AnySuite>>,
+    no_exit: Vec<Forbidden>,
+}
 
 impl Suites {
     /// No suites yet.
@@ -58,8 +61,9 @@ impl Suites {
     }
 
     /// Adds a suite.
-    pub fn with<I: Input, V: View>(mut self, suite: Suite<I, V>) -> Self {
-        self.0.push(Box::new(Arc::new(suite)));
+    pub fn with<I: Input, V: View>(mut self, mut suite: Suite<I, V>) -> Self {
+        self.no_exit.extend(suite.no_exit.take());
+        self.all.push(Box::new(Arc::new(suite)));
         self
     }
 
@@ -77,8 +81,11 @@ impl Suites {
         }
     }
 
-    fn try_run(self, main: &'static Location<'static>) -> Result<Outcome, String> {
+    fn try_run(mut self, main: &'static Location<'static>) -> Result<Outcome, String> {
+        // The parser exits after `--help` or a mistake.
+        self.no_exit.clear();
         let mut request = Request::parse(env::args_os())?;
+        self.no_exit.extend(self.all.iter().map(|suite| Forbidden::in_suite(suite.name())));
         let arguments = &mut request.arguments;
         let options = Options::from_env()?;
         self.check_names()?;
@@ -93,10 +100,11 @@ impl Suites {
         let is_selected = |name: &str| request.selects(name);
         if let Some(file) = &request.replay {
             let suite = self.only_suite(&is_selected)?;
-            return suite.step_through(file, &options);
+            let name = format!("the replay of {}", suite.name());
+            return exit::forbidden_in(&name, |why| why, || suite.step_through(file, &options));
         }
         let mut tests: Vec<_> =
-            self.0.iter().flat_map(|suite| suite.tests(&options, &is_selected)).collect();
+            self.all.iter().flat_map(|suite| suite.tests(&options, &is_selected)).collect();
         if mutation::is_on() {
             tests.retain(|test| test.trips.is_none());
             // A scenario takes a few steps where a sweep that passes takes 400,000.
@@ -110,7 +118,9 @@ impl Suites {
         let trials = tests.into_iter().map(|test| {
             let (reporter, running, name) =
                 (Arc::clone(&reporter), running.clone(), test.name.clone());
-            Trial::test(name.clone(), move || reporter.report(running.during(&name, || test.run())))
+            let last_reporter = Arc::clone(&reporter);
+            let run = move || test.run(move |failed| last_reporter.report_exit(failed));
+            Trial::test(name.clone(), move || reporter.report(running.during(&name, run)))
         });
         let trials = Vec::from_iter(trials);
         let conclusion = libtest_mimic::run(&request.for_running(&trials), trials);
@@ -121,7 +131,7 @@ impl Suites {
     }
 
     fn check_names(&self) -> Result<(), String> {
-        let mut names: Vec<_> = self.0.iter().map(|suite| suite.name()).collect();
+        let mut names: Vec<_> = self.all.iter().map(|suite| suite.name()).collect();
         names.sort_unstable();
         match names.windows(2).find(|pair| pair[0] == pair[1]) {
             _ if names.is_empty() => Err("there are no suites, so nothing is tested".to_owned()),
@@ -132,14 +142,14 @@ impl Suites {
 
     /// The suite that the command line's filter points at.
     fn only_suite(&self, is_selected: &dyn Fn(&str) -> bool) -> Result<&dyn AnySuite, String> {
-        let mut selected = self.0.iter().filter(|suite| {
+        let mut selected = self.all.iter().filter(|suite| {
             let tests = suite.tests(&Options::default(), is_selected);
             tests.iter().any(|test| is_selected(&test.name))
         });
         if let (Some(suite), None) = (selected.next(), selected.next()) {
             return Ok(suite.as_ref());
         }
-        let names: Vec<_> = self.0.iter().map(|suite| format!("{}::", suite.name())).collect();
+        let names: Vec<_> = self.all.iter().map(|suite| format!("{}::", suite.name())).collect();
         Err(format!("--replay needs a filter that picks one suite: {}", names.join(" or ")))
     }
 }
@@ -165,11 +175,7 @@ impl Reporter {
         if result.outcome == Outcome::Failed {
             self.add_commands(&mut result);
         }
-        if let Some(folder) = env::var_os(protocol::RESULTS_DIR) {
-            hand_over(&result, Path::new(&folder)).map_err(|error| {
-                format!("cannot write a result into {}: {error}", folder.display())
-            })?;
-        }
+        hand_over(&result)?;
         match result.outcome {
             Outcome::Passed if result.evidence.coverage.is_some() && result.trips.is_none() => {
                 lock(&self.covered).push(result);
@@ -178,9 +184,18 @@ impl Reporter {
             Outcome::Passed => Ok(()),
             Outcome::Failed if mutation::fails_fast() => {
                 println!("FAILED\n{}", result.message);
-                process::exit(TESTS_FAILED.into())
+                exit::after_failure()
             }
             Outcome::Failed => Err(Failed::from(result.message)),
+        }
+    }
+
+    /// Reports a check in which the game is ending the process, and returns what to print.
+    fn report_exit(&self, mut failed: CheckResult) -> String {
+        self.add_commands(&mut failed);
+        match hand_over(&failed) {
+            Ok(()) => failed.message,
+            Err(error) => format!("{}\n{error}", failed.message),
         }
     }
 
@@ -229,7 +244,14 @@ impl Reporter {
     }
 }
 
-fn hand_over(result: &CheckResult, folder: &Path) -> io::Result<()> {
+/// Leaves a result for the subcommand, if that is what started this process.
+fn hand_over(result: &CheckResult) -> Result<(), String> {
+    let Some(folder) = env::var_os(protocol::RESULTS_DIR) else { return Ok(()) };
+    write_result(result, Path::new(&folder))
+        .map_err(|error| format!("cannot write a result into {}: {error}", folder.display()))
+}
+
+fn write_result(result: &CheckResult, folder: &Path) -> io::Result<()> {
     let file = files::draft(folder, &serde_json::to_vec(result)?)?;
     let finished = file.path().with_extension("json");
     file.persist(finished)?;

@@ -8,11 +8,11 @@ use playproof_reports::check::{CheckResult, Outcome};
 
 use super::stepper;
 use crate::check::{Finding, Shared, Status};
-use crate::draw;
 use crate::game::{Input, View};
 use crate::guard::guarded;
 use crate::options::Options;
 use crate::suite::Suite;
+use crate::{draw, exit};
 
 /// A check or control, ready to run and rid of its game's types.
 pub(super) struct Test {
@@ -23,13 +23,21 @@ pub(super) struct Test {
 }
 
 impl Test {
-    pub fn run(self) -> CheckResult {
+    /// If the game ends the process there is no returning, so the failure goes to `at_exit`, which
+    /// says what to print.
+    pub fn run(self, at_exit: impl Fn(CheckResult) -> String + Send + 'static) -> CheckResult {
         let Test { name, kind, trips, find } = self;
-        let Finding { status, message, evidence, .. } = guarded(find).unwrap_or_else(|panic| {
+        let (own_name, kind) = (name.clone(), kind.to_owned());
+        let result = move |Finding { status, message, evidence, .. }| {
+            let outcome = if status == Status::Held { Outcome::Passed } else { Outcome::Failed };
+            let (name, kind, trips) = (own_name.clone(), kind.clone(), trips.clone());
+            CheckResult { name, kind, outcome, message, trips, evidence }
+        };
+        let failed = result.clone();
+        let report = move |why| at_exit(failed(Finding::new(Status::Undecided, why)));
+        result(exit::forbidden_in(&name, report, || guarded(find)).unwrap_or_else(|panic| {
             Finding::new(Status::Undecided, format!("{name} panicked: {panic}"))
-        });
-        let outcome = if status == Status::Held { Outcome::Passed } else { Outcome::Failed };
-        CheckResult { name, kind: kind.to_owned(), outcome, message, trips, evidence }
+        }))
     }
 }
 

@@ -68,8 +68,10 @@ pub(super) fn report<I: Input, V: View>(
         return finding;
     }
     finding.message += &tell(sweep, &failure, shrunk);
-    finding.evidence.script = failure.script.to_json().ok();
-    match (&failure.origin, shrunk.and_then(Shrunk::doubt)) {
+    let doubt = shrunk.and_then(Shrunk::doubt);
+    // A replay or a film of a script that may not fail again would show a game with nothing wrong.
+    finding.evidence.script = failure.script.to_json().ok().filter(|_| doubt.is_none());
+    match (&failure.origin, doubt) {
         (Origin::Saved(file), _) => finding.evidence.replay = Some(file.clone()),
         (_, Some(doubt)) => finding.message += &format!("\n{doubt}"),
         (_, None) => {

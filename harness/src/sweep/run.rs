@@ -28,6 +28,8 @@ const WAITING_VIEW_BYTES_MAX: usize = 512;
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
     pub run: usize,
+    /// The level that it plays, if it starts afresh.
+    pub level: usize,
     /// The state in the archive that it carries on from, unless it starts afresh.
     pub from: Option<usize>,
     /// The most steps that it generates.
@@ -114,7 +116,9 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         let mut dice = Dice::stream(sweep.seed, plan.run as u64);
         let from = plan.from.map(|state| archive.state(state).place);
         let mut start = Start::default();
-        (start.seed, start.level) = (dice.bits(), dice.below(sweep.suite.sweep.levels));
+        (start.seed, start.level) = (dice.bits(), plan.level);
+        // Skipping a draw keeps the runs of a seed as users have them.
+        dice.bits();
         let start = from.map_or(start, |place| archive.start_of(place).clone());
         let steps = Vec::with_capacity(plan.steps_max.min(1024));
         let played = Played {

@@ -127,7 +127,11 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
         let depth_max = settings.steps_max.saturating_mul(DEPTH_RUNS_MAX - 1);
         let mut plans = Vec::new();
         for run in done.runs..runs.min(done.runs + size.min(BATCH_RUNS_MAX)) {
-            let is_fresh = run.is_multiple_of(RUNS_PER_FRESH_RUN);
+            // Every level has a run before any has two, and before replaying can spend the budget.
+            let is_first_of_level = run < settings.levels;
+            let is_fresh = is_first_of_level || run.is_multiple_of(RUNS_PER_FRESH_RUN);
+            let is_exploring = settings.hint.is_some() && !is_first_of_level;
+            let level = if is_exploring { run / RUNS_PER_FRESH_RUN } else { run } % settings.levels;
             let from = if is_fresh { None } else { self.archive.choose(depth_max) };
             let state = from.map(|state| self.archive.state(state));
             let replayed = state.filter(|state| state.snapshot.is_none());
@@ -138,7 +142,7 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
             }
             steps_left -= replayed + steps_max;
             let hangs_at = self.hang.filter(|hang| hang.run == run).map(|hang| hang.step);
-            plans.push(Plan { run, from, steps_max, hangs_at });
+            plans.push(Plan { run, level, from, steps_max, hangs_at });
         }
         plans
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::explore::{Cloner, Hint};
 use super::inputs::Source;
-use super::twin::{Shortcut, Twin};
+use super::twin::{Equality, Twin};
 use crate::game::{Input, View};
 use crate::suite::Suite;
 
@@ -18,7 +18,7 @@ pub(crate) struct Settings<I, V> {
     pub(super) frame_seconds: Option<Range<f64>>,
     pub(super) hint: Option<Hint<V>>,
     pub(super) cloner: Option<Cloner<I, V>>,
-    pub(super) are_equal: Shortcut<V>,
+    pub(super) eq: Equality<V>,
     pub twins: Vec<Twin<I, V>>,
 }
 
@@ -33,14 +33,14 @@ impl<I, V> Default for Settings<I, V> {
             frame_seconds: Some(1.0 / 144.0..0.1),
             hint: None,
             cloner: None,
-            are_equal: |_, _| false,
+            eq: None,
             twins: Vec::new(),
         }
     }
 }
 
 impl<I, V> Settings<I, V> {
-    /// Why a sweep of `runs` runs with these settings would show nothing.
+    /// Why a sweep of `runs` runs with these settings would not show what it claims.
     pub(super) fn fault(&self, runs: usize) -> Option<String> {
         let is_empty =
             |source: &Source<I, V>| matches!(source, Source::List(all) if all.is_empty());
@@ -49,6 +49,11 @@ impl<I, V> Settings<I, V> {
                 Some(format!("a sweep of {runs} runs of {} steps tests nothing", self.steps_max))
             }
             _ if self.levels == 0 => Some("a sweep of 0 levels tests nothing".to_owned()),
+            _ if runs < self.levels => Some(format!(
+                "too few runs: a sweep of {levels} levels needs at least {levels} to play them \
+                 all, and has {runs}",
+                levels = self.levels
+            )),
             _ if self.sources.iter().any(is_empty) => Some("a list of inputs is empty".to_owned()),
             _ if self.cloner.is_some() && self.hint.is_none() => {
                 Some("`.clones()` does nothing without a hint from `.explore(..)`".to_owned())
@@ -83,8 +88,8 @@ impl<I: Input, V: View> Suite<I, V> {
         self
     }
 
-    /// Spreads the runs over the first `count` levels, by [`Start::level`](crate::Start::level).
-    /// Default: 1.
+    /// Plays the first `count` levels in turn, by [`Start::level`](crate::Start::level). A sweep
+    /// with fewer runs than levels fails. Default: 1.
     pub fn sweep_levels(mut self, count: usize) -> Self {
         self.sweep.levels = count;
         self

@@ -1,5 +1,6 @@
 //! Checks that play a second game beside the first, and compare the two after every step.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use playproof_reports::script::Start;
@@ -20,11 +21,11 @@ pub(super) const DIFFERS: &str = "a difference between twins";
 /// Two fresh games may agree by luck: half the time, if a hash orders two items.
 const DETERMINISM_ATTEMPTS: usize = 16;
 
-/// True only of views that are equal. Where it is false, serde decides.
-pub(super) type Shortcut<V> = fn(&V, &V) -> bool;
+/// The view's `==`, if the suite compares with it.
+pub(super) type Equality<V> = Option<fn(&V, &V) -> bool>;
 
 type Pairing<I, V> =
-    Arc<dyn Fn(&Factory<I, V>, &Start, Shortcut<V>) -> AnyGame<I, V> + Send + Sync>;
+    Arc<dyn Fn(&Factory<I, V>, &Start, Equality<V>) -> AnyGame<I, V> + Send + Sync>;
 
 /// A second game that must stay level with the first.
 pub(crate) struct Twin<I, V> {
@@ -38,8 +39,8 @@ impl<I: Input, V: View> Twin<I, V> {
     /// Builds the games of `factory` each with this twin beside it.
     pub fn paired_with(&self, suite: &Suite<I, V>, factory: &Arc<Factory<I, V>>) -> Factory<I, V> {
         let (pairing, factory) = (Arc::clone(&self.pairing), Arc::clone(factory));
-        let are_equal = suite.sweep.are_equal;
-        Box::new(move |start| pairing(&factory, start, are_equal))
+        let eq = suite.sweep.eq;
+        Box::new(move |start| pairing(&factory, start, eq))
     }
 }
 
@@ -47,9 +48,9 @@ impl<I: Input, V: View> Suite<I, V> {
     /// Two fresh games that play the same script must show the same views, bit for bit.
     /// A failure names the first step, frame and field that differ.
     pub fn deterministic(self, name: &str) -> Self {
-        self.with_twin(name, "determinism", DETERMINISM_ATTEMPTS, |factory, start, are_equal| {
+        self.with_twin(name, "determinism", DETERMINISM_ATTEMPTS, |factory, start, eq| {
             Pair::boxed(factory(start), factory(start), move |now, twin| {
-                difference_unless(are_equal, now, &twin.view(), ["in one game", "in another"])
+                difference_by(eq, now, &twin.view(), ["in one game", "in another"])
             })
         })
     }
@@ -57,10 +58,10 @@ impl<I: Input, V: View> Suite<I, V> {
     /// A game that goes through [`Game::save_and_load`] at the start and after every step must
     /// show the same views as one that never does, as rollback netcode needs.
     pub fn survives_saving(self, name: &str) -> Self {
-        self.with_twin(name, "saving", 1, |factory, start, are_equal| {
+        self.with_twin(name, "saving", 1, |factory, start, eq| {
             Pair::boxed(factory(start), factory(start), move |now, twin| {
                 twin.save_and_load();
-                difference_unless(are_equal, now, &twin.view(), ["without saving", "with it"])
+                difference_by(eq, now, &twin.view(), ["without saving", "with it"])
             })
         })
     }
@@ -86,13 +87,14 @@ impl<I: Input, V: View> Suite<I, V> {
     }
 
     /// Lets [`deterministic`](Self::deterministic) and [`survives_saving`](Self::survives_saving)
-    /// take views that are `==` to be the same, which is far quicker for a large view. A field that
-    /// `==` ignores is then not compared. Default: every view is compared through serde.
+    /// compare views with `==`, which is far quicker for a large view, and sees what serde hides.
+    /// A field that `==` ignores is then not compared. Two views that each hold a NaN are never
+    /// `==`, so serde compares those. Default: every view is compared through serde.
     pub fn compares_with_eq(mut self) -> Self
     where
         V: PartialEq,
     {
-        self.sweep.are_equal = V::eq;
+        self.sweep.eq = Some(V::eq);
         self
     }
 
@@ -101,7 +103,7 @@ impl<I: Input, V: View> Suite<I, V> {
         name: &str,
         kind: &'static str,
         attempts: usize,
-        pairing: impl Fn(&Factory<I, V>, &Start, Shortcut<V>) -> AnyGame<I, V> + Send + Sync + 'static,
+        pairing: impl Fn(&Factory<I, V>, &Start, Equality<V>) -> AnyGame<I, V> + Send + Sync + 'static,
     ) -> Self {
         let check = TwinCheck { kind, index: self.sweep.twins.len() };
         self.sweep.twins.push(Twin { name: name.to_owned(), attempts, pairing: Arc::new(pairing) });
@@ -190,13 +192,24 @@ impl<I: Input, V: View, W: View, C> Erased for Pair<I, V, W, C> where
 {
 }
 
-fn difference_unless<V: View>(
-    are_equal: Shortcut<V>,
-    one: &V,
-    other: &V,
-    sides: [&str; 2],
-) -> Option<String> {
-    if are_equal(one, other) { None } else { difference(one, other, sides) }
+/// How two views of one game differ, by `eq` if there is one.
+fn difference_by<V: View>(eq: Equality<V>, one: &V, other: &V, sides: [&str; 2]) -> Option<String> {
+    let Some(eq) = eq else { return difference(one, other, sides) };
+    if eq(one, other) {
+        return None;
+    }
+    difference(one, other, sides).or_else(|| {
+        // A view with a NaN in it is not even equal to itself, so `==` says nothing of two such.
+        let may_be_nan_alone =
+            !eq(one, one) && !eq(other, other) && discriminant(one) == discriminant(other);
+        let ([here, there], shown) = (sides, json(one));
+        (!may_be_nan_alone).then(|| {
+            format!(
+                "the views are not `==`, though serde shows {shown} both {here} and {there}: \
+                 look for an untagged enum or a skipped field"
+            )
+        })
+    })
 }
 
 /// The first field in which two views differ, in words that end with `sides`.

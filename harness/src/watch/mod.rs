@@ -14,9 +14,9 @@ use std::time::Duration;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::guard::{guarded, raise};
-use crate::mutation;
+use crate::{exit, mutation};
 use pulse::Pulse;
-pub(crate) use pulse::{Watched, begin_run, rest};
+pub(crate) use pulse::{Watched, begin_run, check_served, rest};
 pub(crate) use recorded::check;
 
 /// A hang is this many looks in a row at the same step. Counting looks, and not reading the clock,
@@ -90,6 +90,7 @@ impl Crew {
         step_seconds_max: f64,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Hang> {
+        self.pulses.iter().for_each(|pulse| pulse.serve(exit::current_check()));
         let (sender, receiver) = mpsc::channel();
         self.pool.spawn(move || _ = sender.send(guarded(work)));
         let pause = Duration::try_from_secs_f64(step_seconds_max / f64::from(LOOKS_TO_HANG));

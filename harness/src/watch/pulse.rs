@@ -22,6 +22,8 @@ pub(super) struct Pulse {
     /// One more than the step being played.
     mark: AtomicUsize,
     run: AtomicUsize,
+    /// One more than the number of the check that the thread plays for.
+    check: AtomicUsize,
 }
 
 thread_local! {
@@ -34,12 +36,22 @@ impl Pulse {
         PULSE.set(Some(self));
     }
 
+    /// Says which check the thread plays for from now on.
+    pub fn serve(&self, check: Option<usize>) {
+        self.check.store(check.map_or(0, |check| check + 1), Relaxed);
+    }
+
     /// Where the thread is, if it has been in one call to a game since the last look.
     pub fn look(&self) -> Option<Hang> {
         let mark = self.mark.fetch_or(SEEN, Relaxed);
         let step = (mark & !SEEN).checked_sub(1).filter(|_| mark & SEEN != 0)?;
         Some(Hang { run: self.run.load(Relaxed), step })
     }
+}
+
+/// The check that the current thread plays for, if it belongs to a crew.
+pub(crate) fn check_served() -> Option<usize> {
+    PULSE.get()?.check.load(Relaxed).checked_sub(1)
 }
 
 /// Says which run the current thread plays from now on.

@@ -76,7 +76,7 @@ fn a_sometimes_counts_the_runs_in_which_it_came_up() {
     let suite = suite.inputs([()]).sweep_levels(4).steps_max(3);
     let results = suite.sometimes("any", |_| true).sometimes("last", |level| *level == 3).results();
     assert_eq!(pass(&results[0]), "came up in 2000 of 2000 runs");
-    assert!((440..560).contains(&results[1].evidence.coverage.unwrap().came_up.unwrap()));
+    assert_eq!(pass(&results[1]), "came up in 500 of 2000 runs");
 }
 
 #[test]

@@ -3,8 +3,10 @@
 mod checks;
 mod controls;
 mod drawing;
+mod exits;
 mod exploring;
 mod hangs;
+mod levels;
 mod playing;
 mod shrinking;
 mod toy;

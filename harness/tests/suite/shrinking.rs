@@ -141,7 +141,7 @@ fn a_start_is_shown_only_if_the_failure_needs_it() {
     let suite = Suite::new("toy", |start| toy(start.level, |_, (): &()| {})(start));
     assert_eq!(
         failure(&only(suite.sweep_levels(3).always("not_last", |level| *level < 2))),
-        "not_last broke in run 1 of 2000 (0 steps)
+        "not_last broke in run 3 of 2000 (0 steps)
   from {\"level\":2,\"seed\":0}
   at the start: 2"
     );

@@ -117,6 +117,42 @@ fn comparing_with_eq_still_finds_a_difference_and_forgives_a_nan() {
 }
 
 #[test]
+fn what_only_eq_tells_apart_is_a_difference() {
+    #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    #[serde(untagged)]
+    enum Hero {
+        Alive(f64),
+        Dead(f64),
+        Hiding(#[serde(skip)] f64, u8),
+    }
+    use Hero::*;
+    let repeats = |views: [Hero; 2]| {
+        let built = AtomicU64::new(0);
+        let build = move |start: &_| {
+            let view = views[built.fetch_add(1, Ordering::Relaxed) as usize % 2].clone();
+            toy(view, |_, (): &()| {})(start)
+        };
+        only(Suite::new("toy", build).runs(1).compares_with_eq().deterministic("repeats"))
+    };
+    assert_eq!(
+        failure(&repeats([Alive(1.0), Dead(1.0)])).lines().next().unwrap(),
+        "repeats broke in run 1 of 1 (0 steps): at the start, the views are not `==`, though \
+         serde shows 1.0 both in one game and in another: look for an untagged enum or a skipped \
+         field"
+    );
+    for views in [
+        [Alive(f64::NAN), Dead(f64::NAN)],
+        [Hiding(1.0, 0), Hiding(2.0, 0)],
+        [Hiding(1.0, 0), Hiding(f64::NAN, 0)],
+    ] {
+        assert!(failure(&repeats(views)).contains("the views are not `==`"));
+    }
+    for view in [Dead(1.0), Dead(f64::NAN), Hiding(f64::NAN, 0)] {
+        pass(&repeats([view.clone(), view]));
+    }
+}
+
+#[test]
 fn what_eq_ignores_is_a_difference_only_by_default() {
     static TICKETS: AtomicU64 = AtomicU64::new(0);
     #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
