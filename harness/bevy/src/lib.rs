@@ -34,6 +34,7 @@
 //! ```
 
 mod clock;
+mod errors;
 mod headless;
 mod input;
 mod schedules;

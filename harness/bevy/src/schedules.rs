@@ -3,11 +3,12 @@
 use std::any::TypeId;
 use std::mem;
 
-use bevy_ecs::error::FallbackErrorHandler;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{SingleThreadedExecutor, SystemWithAccess};
 use bevy_ecs::system::{Adapt, AdapterSystem, RunSystemError};
 use bevy_ecs::utils::prelude::DebugName;
+
+use crate::errors;
 
 pub(crate) struct Settings {
     pub shuffle_seed: Option<u64>,
@@ -16,8 +17,7 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub fn apply(&self, world: &mut World) {
-        // A game may log its errors and play on, and Bevy hands panics to the same handler.
-        world.insert_resource(FallbackErrorHandler::default());
+        errors::make_strict(world);
         for (_, schedule) in world.get_resource_or_init::<Schedules>().iter_mut() {
             // The harness runs a game on each core, and threads within one cannot be replayed.
             schedule.set_executor(SingleThreadedExecutor::new());

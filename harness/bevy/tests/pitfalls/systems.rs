@@ -1,7 +1,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::thread;
 
-use bevy_ecs::error::ignore;
+use bevy_ecs::error::{ErrorContext, ErrorHandler, ignore, match_severity, panic};
 use bevy_input::prelude::*;
 
 use super::*;
@@ -137,4 +137,23 @@ fn panics_and_errors_fail_and_shrink_even_if_the_game_would_ignore_them() {
             "{message}"
         );
     }
+}
+
+#[test]
+fn a_handler_that_is_stricter_than_bevys_is_kept() {
+    fn warns(keys: Res<ButtonInput<KeyCode>>) -> Result {
+        if keys.just_pressed(KeyCode::Space) { Err(BevyError::warning("no sound")) } else { Ok(()) }
+    }
+    fn own(error: BevyError, _: ErrorContext) {
+        panic!("our own rule: {error}");
+    }
+    let played = |handler: ErrorHandler| {
+        failure(move |_| {
+            headless(|app| app.set_error_handler(handler).add_systems(Update, warns)).view(log)
+        })
+    };
+    assert!(played(panic).unwrap().contains("no sound"));
+    assert!(played(own).unwrap().contains("our own rule: no sound"));
+    assert_eq!(played(match_severity), None);
+    assert_eq!(failure(|_| headless(|app| app.add_systems(Update, warns)).view(log)), None);
 }
