@@ -3,6 +3,7 @@
 mod conclusions;
 mod pages;
 mod sample;
+mod sarif;
 
 use std::fs;
 use std::path::Path;
@@ -11,7 +12,7 @@ use playproof_reports::ci::without_commands;
 use playproof_reports::mutant::Verdict;
 use playproof_reports::report::Report;
 use sample::MARKUP;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 fn parsed(text: &str) -> Value {
     serde_json::from_str(text).unwrap()
@@ -64,20 +65,6 @@ fn junit_fails_a_case_for_each_problem() {
     assert_eq!(report.to_junit().matches("<skipped").count(), 3);
     report.error = Some("the disk is full".into());
     assert!(counts(&report).contains(r#"errors="1""#));
-}
-
-#[test]
-fn sarif_places_results_from_the_repositorys_root() {
-    let run = &parsed(&sample::report("").to_sarif())["runs"][0];
-    let rules = run["results"].as_array().unwrap().iter().map(|result| &result["ruleId"]);
-    assert_eq!(Vec::from_iter(rules), ["failed-check", "named-mutant", "survivor", "survivor"]);
-    assert_eq!(
-        run["results"][2]["locations"][0]["physicalLocation"],
-        json!({
-            "artifactLocation": { "uri": "my%20game/src/score.rs" },
-            "region": { "startLine": 3, "startColumn": 20, "endLine": 3, "endColumn": 21 },
-        })
-    );
 }
 
 #[test]
