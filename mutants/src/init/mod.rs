@@ -1,5 +1,6 @@
 //! `cargo playproof init`: gives a package the dev-dependency, a test target and a first suite.
 
+mod gitignore;
 mod manifest;
 mod source;
 mod workflow;
@@ -16,7 +17,7 @@ use self::source::{Source, way_to};
 use crate::cli::{Init, Options};
 use crate::console;
 use crate::exit::usage;
-use crate::output::write_atomically;
+use crate::output::{DEFAULT_FOLDER, write_atomically};
 use crate::project::Project;
 use crate::scratch::normalise;
 
@@ -40,6 +41,7 @@ pub fn run(request: &Init) -> Result<()> {
     let source = plan.add_harness(request, package, &mut manifests)?;
     add_serde(package, &mut manifests);
     plan.add_suite(&request.name, package, &mut manifests.own, root)?;
+    plan.ignore_output(root);
     if request.ci {
         plan.add_workflow(&source, root);
     }
@@ -93,6 +95,10 @@ fn choose_package<'a>(request: &Init, project: &'a Project) -> Result<&'a Packag
 
 fn folder_of(package: &Package) -> &Utf8Path {
     package.manifest_path.parent().expect("a manifest is in a folder")
+}
+
+fn repository_of(root: &Utf8Path) -> &Utf8Path {
+    root.ancestors().find(|it| it.join(".git").exists()).unwrap_or(root)
 }
 
 struct Manifests {
@@ -203,8 +209,25 @@ impl Plan {
         Ok(())
     }
 
+    fn ignore_output(&mut self, root: &Utf8Path) {
+        use gitignore::FILE;
+        if gitignore::is_settled(repository_of(root), root) {
+            return;
+        }
+        let path = root.join(FILE);
+        match gitignore::extended(&path) {
+            Ok(text) => {
+                self.done.push(format!("Added {DEFAULT_FOLDER} to {FILE}"));
+                self.files.push((path, text));
+            }
+            Err(error) => {
+                self.notes.push(format!("add {DEFAULT_FOLDER} to {FILE} yourself: {error}."))
+            }
+        }
+    }
+
     fn add_workflow(&mut self, source: &Source, root: &Utf8Path) {
-        let repository = root.ancestors().find(|it| it.join(".git").exists()).unwrap_or(root);
+        let repository = repository_of(root);
         let path = repository.join(workflow::PATH);
         let shown = way_to(&path, root);
         if path.symlink_metadata().is_ok() {

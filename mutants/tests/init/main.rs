@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod gitignore;
 mod manifests;
 mod origins;
 mod terminal;
@@ -92,7 +93,8 @@ fn it_says_what_it_did_and_a_second_run_changes_nothing() {
         first.stdout,
         format!(
             "Added the dev-dependency playproof, from {URL}\nWrote tests/playproof.rs\n\
-             Wrote .github/workflows/playproof.yml\nEdited Cargo.toml\n\n\
+             Added playproof.out to .gitignore\nWrote .github/workflows/playproof.yml\n\
+             Edited Cargo.toml\n\n\
              Next:\n  cargo test --test playproof\n  cargo playproof report\n"
         )
     );
