@@ -48,7 +48,7 @@ runs:
 
     # Saved apart from the audit, which may fail.
     - id: tools
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/playproof/tools
         key: playproof-tools-${{ runner.os }}-${{ runner.arch }}-${{ steps.keys.outputs.tools }}
@@ -58,7 +58,7 @@ runs:
         cargo install --locked --root "$RUNNER_TEMP/playproof/tools" --path "$GITHUB_ACTION_PATH/mutants"
         cargo install --locked --root "$RUNNER_TEMP/playproof/tools" cargo-mutants@27.1.0
     - if: steps.tools.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/playproof/tools
         key: ${{ steps.tools.outputs.cache-primary-key }}
@@ -67,7 +67,7 @@ runs:
 
     - id: work
       if: inputs.cache == 'true' && inputs.merge == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/playproof/work
         key: playproof-work-${{ runner.os }}-${{ runner.arch }}-${{ steps.keys.outputs.variant }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -97,7 +97,7 @@ runs:
         cargo playproof audit "${arguments[@]}"
 
     - if: ${{ !cancelled() && steps.work.outcome == 'success' }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/playproof/work
         key: ${{ steps.work.outputs.cache-primary-key }}
