@@ -3,10 +3,9 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 
-export const ARCADE = fileURLToPath(new URL("../..", import.meta.url));
+export const ARCADE = join(import.meta.dirname, "../..");
 
 export const scratch = mkdtempSync(join(tmpdir(), "playproof-arcade-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -17,12 +16,10 @@ export function run(program, words, options = {}) {
     return execFileSync(program, words, { ...defaults, ...options });
 }
 
-/** Returns the path of the page. `WEB_RUST` names a folder with another `cargo` and `rustc`. */
+/** Returns the path of the page. */
 export function buildPage() {
     const page = join(scratch, "arcade.html");
-    const { PATH, WEB_RUST } = process.env;
-    const env = WEB_RUST ? { ...process.env, PATH: `${WEB_RUST}${delimiter}${PATH}` } : process.env;
-    run("python3", ["build-web", page, "--features", "controls"], { env });
+    run("python3", ["build-web", page, "--features", "controls"]);
     return page;
 }
 
