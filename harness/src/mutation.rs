@@ -1,5 +1,6 @@
 //! What changes while `cargo playproof` judges a mutant.
 
+use std::mem::DropGuard;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -18,14 +19,8 @@ pub(crate) fn is_on() -> bool {
 /// Runs `work` without the shortcuts taken for a mutant. A test that asserts on a whole message, or
 /// that a game hangs, would otherwise fail under every mutant.
 pub(crate) fn with_whole_results<T>(work: impl FnOnce() -> T) -> T {
-    struct Wanted;
-    impl Drop for Wanted {
-        fn drop(&mut self) {
-            WHOLE_RESULTS_WANTED.fetch_sub(1, Relaxed);
-        }
-    }
     WHOLE_RESULTS_WANTED.fetch_add(1, Relaxed);
-    let _wanted = Wanted;
+    let _wanted = DropGuard::new((), |()| _ = WHOLE_RESULTS_WANTED.fetch_sub(1, Relaxed));
     work()
 }
 

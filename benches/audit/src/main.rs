@@ -38,7 +38,7 @@ struct Bench {
 fn timed(command: &mut Command, codes: &[i32]) -> Result<f64> {
     let started = Instant::now();
     let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
-    let said = [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+    let said = [output.stdout, output.stderr].map(String::from_utf8_lossy_owned);
     ensure!(
         output.status.code().is_some_and(|it| codes.contains(&it)),
         "{command:?}:\n{}",

@@ -43,8 +43,7 @@ fn main() -> Result<()> {
             .map(|shards| tools.cargo_mutants(case, shards, project.path()))
             .transpose()?;
         let their_seconds = theirs.as_ref().map(|theirs| theirs.scaled_to(ours.verdicts.len()));
-        let differing =
-            theirs.as_ref().map(|theirs| differing(&ours, &theirs.verdicts)).unwrap_or_default();
+        let differing = theirs.as_ref().map_or_default(|theirs| differing(&ours, &theirs.verdicts));
         let beside = |peer: Option<f64>| {
             peer.map_or("-".into(), |peer| format!("{peer:.1} s ({:.1}x)", peer / seconds))
         };

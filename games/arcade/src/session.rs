@@ -107,7 +107,7 @@ impl<C: Cabinet> Session<C> {
         match action {
             Action::Play(input) if self.is_live() => self.play(Step::Input(input)),
             Action::Play(_) => {}
-            Action::Command(Command::Pause) => self.is_paused = !self.is_paused,
+            Action::Command(Command::Pause) => self.is_paused.toggle(),
             Action::Command(Command::Restart) => match self.restart_input() {
                 Some(input) => {
                     self.is_paused = false;

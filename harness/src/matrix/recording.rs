@@ -185,7 +185,7 @@ impl Recording {
         let lines = (1..).zip(text.lines()).take(TITLE_LINES_MAX);
         let headers = lines.filter_map(|(line, text)| {
             let split = |separator| Some((separator, rows(text, separator).next()?.ok()?));
-            let splits = [b',', b'\t', b'|', b';'].into_iter().filter_map(split);
+            let splits = (*b",\t|;").into_iter().filter_map(split);
             // A lone column splits alike every way, and the last keeps a decimal comma whole.
             let (separator, names) = splits.max_by_key(|(_, names)| names.len())?;
             let column = wanted.iter().find_map(|wanted| position(&names, wanted))?;

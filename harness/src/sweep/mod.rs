@@ -184,7 +184,7 @@ impl<I: Input, V: View> Sweep<I, V> {
     /// Names the seed, if the command that runs the check again would not set it.
     fn seed_note(&self) -> String {
         let variable = playproof_reports::protocol::SEED;
-        self.options.seed.map(|seed| format!(" with {variable}={seed}")).unwrap_or_default()
+        self.options.seed.map_or_default(|seed| format!(" with {variable}={seed}"))
     }
 }
 

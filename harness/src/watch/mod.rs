@@ -76,7 +76,7 @@ impl Crew {
             return idle.swap_remove(index);
         }
         // A crew lives as long as the process, idle or stuck.
-        let pulses: &[Pulse] = Vec::leak((0..threads).map(|_| Pulse::default()).collect());
+        let pulses: &[Pulse] = Vec::leak(Vec::from_fn(threads, |_| Pulse::default()));
         let pool = ThreadPoolBuilder::new()
             .num_threads(threads)
             .stack_size(STACK_BYTES)

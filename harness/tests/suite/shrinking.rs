@@ -45,7 +45,7 @@ fn a_strategy_simplifies_its_values_and_never_beyond_its_range() {
 fn a_filtered_strategy_keeps_to_its_filter() {
     let suite = adder().inputs_from_strategy(|| (0..1000).prop_filter("odd", |n| n % 2 == 1));
     let shrunk = inputs::<i32>(&only(suite.each_step("small", |was, now| now - was < 500)));
-    assert!(matches!(shrunk[..], [value] if value > 500 && value % 2 == 1), "{shrunk:?}");
+    std::assert_matches!(shrunk[..], [value] if value > 500 && value % 2 == 1);
 }
 
 #[test]

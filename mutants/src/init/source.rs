@@ -156,7 +156,7 @@ fn receipt() -> Option<String> {
     let list: DocumentMut = list.parse().ok()?;
     let start = format!("{} {VERSION} (", env!("CARGO_PKG_NAME"));
     let mut installed = list.get("v1")?.as_table()?.iter();
-    installed.find_map(|(id, _)| Some(id.strip_prefix(&start)?.strip_suffix(')')?.to_owned()))
+    installed.find_map(|(id, _)| Some(id.strip_circumfix(&start, ')')?.to_owned()))
 }
 
 /// A token that was good for installing must not end up in a manifest. SSH needs its user name.

@@ -73,7 +73,7 @@ impl Board {
         for &(line, ref text) in &self.lines {
             let expanded = run_length::expand(text, SIDE_MAX * (SIDE_MAX + 1))
                 .map_err(|bad| Problem { line, cause: bad.to_string() })?;
-            for row in expanded.strip_suffix('|').unwrap_or(&expanded).split('|') {
+            for row in expanded.trim_suffix('|').split('|') {
                 rows.push(row.trim_end().to_owned());
                 lines.push(line);
             }

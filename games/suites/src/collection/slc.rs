@@ -31,7 +31,7 @@ pub(super) fn boards(text: &str) -> Result<Vec<Board>, Problem> {
                 if is_named(&tag, "Level") {
                     let mut attributes = tag.attributes().flatten();
                     let id = attributes.find(|it| it.key.as_ref().eq_ignore_ascii_case("Id"));
-                    let title = id.map(|id| unescaped(&id.value)).unwrap_or_default();
+                    let title = id.map_or_default(|id| unescaped(&id.value));
                     boards.push(Board { title, line: line_at(offset), ..Board::default() });
                 }
             }
@@ -49,6 +49,6 @@ fn is_named(tag: &BytesStart<'_>, name: &str) -> bool {
 
 /// An entity that XML does not know stays as it was typed.
 fn unescaped(text: &str) -> String {
-    let literal = text.strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>"));
+    let literal = text.strip_circumfix("<![CDATA[", "]]>");
     literal.map_or_else(|| unescape(text).unwrap_or(text.into()).into_owned(), str::to_owned)
 }

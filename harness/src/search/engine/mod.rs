@@ -177,7 +177,7 @@ impl<R: Rules> Rounds<'_, R> {
         let count = count.min(self.chunk_states * CHUNKS_PER_THREAD * threads);
         let chunk_count = count.div_ceil(self.chunk_states);
         let chunk_len = |index| (count + index) / chunk_count;
-        let mut chunks: Vec<_> = (0..chunk_count).map(|n| self.next_chunk(chunk_len(n))).collect();
+        let mut chunks = Vec::from_fn(chunk_count, |n| self.next_chunk(chunk_len(n)));
 
         let Rounds { rules, job, store, states, unmerged, .. } = self;
         let (merged, ()) = rayon::join(
