@@ -1,5 +1,10 @@
 //! Runs cargo on a scratch copy.
 
+mod bench;
+mod overlay;
+mod relocation;
+mod seed;
+
 use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::process::Command;
@@ -12,12 +17,28 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
 use playproof_reports::protocol;
 
+pub use self::bench::Bench;
+use self::overlay::Overlay;
+use self::relocation::Relocation;
+use self::seed::Seeds;
+use crate::cargo_config::{self, Config};
 use crate::cli::TestTool;
+use crate::exit::usage;
 use crate::process::{self, Ending, Limits, Tail};
 use crate::project::Project;
 use crate::scratch::{self, Scratch};
 use crate::shim::{self, Launch, Optimised};
 use crate::switch::Switch;
+
+/// The user's options that are left out, and whether each takes a value. We read what cargo prints,
+/// build elsewhere, and pass on `--config` with its paths moved.
+const REPLACED_OPTIONS: [(&str, bool); 5] = [
+    ("--config", true),
+    ("--target-dir", true),
+    ("--color", true),
+    ("--quiet", false),
+    ("-q", false),
+];
 
 pub fn program() -> OsString {
     env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
@@ -28,17 +49,15 @@ pub fn is_slow_constant(said: &Diagnostic) -> bool {
     said.message == "constant evaluation is taking a long time"
 }
 
-/// A copy of the workspace, and the folder that it is built in.
-#[derive(Clone, Debug)]
-pub struct Bench {
-    pub tree: Utf8PathBuf,
-    pub target: Utf8PathBuf,
-}
-
 /// The project's compiler, with our runtime built by it.
 pub struct Toolchain<'a> {
     project: &'a Project,
-    host: String,
+    config: Config,
+    /// The host's triple, then any other that the tests are built for.
+    triples: Vec<String>,
+    /// Cargo's home and our work folder.
+    tools_folders: Vec<Utf8PathBuf>,
+    seeds: Seeds,
     /// Holds everything that was built with this compiler and this runtime.
     folder: Utf8PathBuf,
     /// Whether a failing proptest may save its case, because the project keeps such files.
@@ -58,14 +77,17 @@ pub struct Build {
 }
 
 impl<'a> Toolchain<'a> {
+    /// For cargo as it is in the current folder, or in the root if that is outside the workspace.
     pub fn prepare(project: &'a Project, scratch: &Scratch) -> Result<Self> {
-        let rustc = || {
-            let mut command = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
-            command.current_dir(&project.root);
-            command
-        };
-        let version =
-            String::from_utf8(rustc().arg("-vV").output().context("cannot start rustc")?.stdout)?;
+        Self::prepare_in(".".into(), project, scratch)
+    }
+
+    /// For cargo as it is in `folder`: a member may have a configuration of its own.
+    pub fn prepare_in(folder: &Utf8Path, project: &'a Project, scratch: &Scratch) -> Result<Self> {
+        let folder = Utf8PathBuf::try_from(std::path::absolute(folder)?)?;
+        let inside = scratch::within(&project.root, &folder).unwrap_or_default();
+        let config = Config::of(project, &scratch::normalise(&project.root.join(inside)))?;
+        let version = ask(rustc(&config).arg("-vV"))?;
         let host = version
             .lines()
             .find_map(|line| line.strip_prefix("host: "))
@@ -74,11 +96,23 @@ impl<'a> Toolchain<'a> {
         let builds = scratch.folder.join("builds");
         let toolchain = Toolchain {
             project,
-            host: host.to_owned(),
-            folder: builds.join(scratch::digest((&version, source, env!("CARGO_PKG_VERSION")))),
+            triples: triples(host, project, &config),
+            tools_folders: cargo_config::home(&config.folder)
+                .into_iter()
+                .chain([scratch.folder.clone()])
+                .collect(),
+            seeds: Seeds::find(project, scratch, &config),
+            // Cargo does not build again for another wrapper, though that may change the code.
+            folder: builds.join(scratch::digest((
+                &version,
+                source,
+                env!("CARGO_PKG_VERSION"),
+                config.tool("rustc-wrapper"),
+            ))),
             keeps_regressions: scratch
                 .paths()
                 .any(|path| path.as_str().contains("proptest-regressions")),
+            config,
         };
         let runtime = toolchain.runtime_dir();
         if !runtime.exists() {
@@ -88,7 +122,7 @@ impl<'a> Toolchain<'a> {
                 .iter()
                 .try_for_each(|(name, text)| fs::write(unfinished.join(name), text))
                 .with_context(|| format!("cannot write in {unfinished}"))?;
-            let mut command = rustc();
+            let mut command = rustc(&toolchain.config);
             command.args([
                 "--edition=2021",
                 "--crate-type=rlib",
@@ -108,7 +142,21 @@ impl<'a> Toolchain<'a> {
             );
             fs::rename(unfinished, runtime)?;
         }
+        if toolchain.config.merged.runners.values().any(|runner| runner.is_string) {
+            let us = Utf8PathBuf::try_from(env::current_exe()?)?;
+            let link = toolchain.folder.join(overlay::runner_name());
+            scratch::remove(&link)
+                .and_then(|()| scratch::make_link(&us, &link))
+                .with_context(|| format!("cannot create {link}"))?;
+        }
         Ok(toolchain)
+    }
+
+    /// Why no mutant can be woven, if that is known before any build. It completes "because …".
+    pub fn why_not_woven(&self) -> Option<String> {
+        let (host, others) = self.triples.split_first()?;
+        let others = Some(others.join(" and ")).filter(|others| !others.is_empty())?;
+        Some(format!("the tests are built for {others}, and this machine is {host}"))
     }
 
     fn runtime_dir(&self) -> Utf8PathBuf {
@@ -132,6 +180,18 @@ impl<'a> Toolchain<'a> {
 
     /// The command that builds these packages' tests and, unless given `--no-run`, runs them.
     pub fn test(&self, bench: &Bench, packages: &[String], ours: &[&str]) -> Result<Command> {
+        self.command(bench, packages, ours, |overlay, command| {
+            overlay.set_runners(&self.triples, None, command)
+        })
+    }
+
+    fn command(
+        &self,
+        bench: &Bench,
+        packages: &[String],
+        ours: &[&str],
+        adjust: impl FnOnce(&mut Overlay<'_>, &mut Command) -> Result<()>,
+    ) -> Result<Command> {
         let project = self.project;
         let mut command = Command::new(program());
         let (words, profile_flag, json): (&[_], _, _) = match project.tool {
@@ -142,11 +202,10 @@ impl<'a> Toolchain<'a> {
                 "--cargo-message-format=json",
             ),
         };
-        // Cargo finds its configuration from the current folder, so that stays the user's.
-        command.current_dir(&project.root).args(words).args([json, "--color=never"]);
+        command.args(words).args([json, "--color=never"]);
         command.arg("--manifest-path").arg(bench.tree.join("Cargo.toml"));
         command.args(project.profile.iter().map(|profile| format!("{profile_flag}={profile}")));
-        command.arg(format!("--config=profile.{}.debug=0", self.profile()));
+        self.configure(bench, &mut command, adjust)?;
         let versioned =
             project.metadata.packages.iter().filter(|package| packages.contains(&package.name));
         command.args(
@@ -160,22 +219,11 @@ impl<'a> Toolchain<'a> {
                 .chain(&project.test_arguments)
                 .any(|theirs| theirs == flag)
         };
-        command.args(ours.iter().filter(|flag| !is_theirs(flag))).args(&project.build_arguments);
-        if !ours.contains(&"--no-run") {
-            command.args(&project.test_arguments);
-        }
+        command.args(ours.iter().filter(|flag| !is_theirs(flag)));
+        let test_arguments = project.test_arguments.iter().filter(|_| !ours.contains(&"--no-run"));
+        command.args(passed_on(project.build_arguments.iter().chain(test_arguments)));
 
-        let us = env::current_exe()?;
-        command.env("CARGO_TARGET_DIR", &bench.target).env("CARGO_BUILD_BUILD_DIR", &bench.target);
-        command
-            .env("RUSTC_WRAPPER", &us)
-            .env("RUSTDOC", &us)
-            .env(shim::RUNTIME_DIR, self.runtime_dir());
-        if env::var_os(shim::RUNTIME_DIR).is_none() {
-            command
-                .envs(env::var_os("RUSTC_WRAPPER").map(|wrapper| (shim::INNER_WRAPPER, wrapper)));
-            command.envs(env::var_os("RUSTDOC").map(|rustdoc| (shim::INNER_RUSTDOC, rustdoc)));
-        }
+        command.envs(self.seeds.variable(project, packages));
         // A backtrace, a shrunk case and a new snapshot all cost time, and no one will read them.
         command.envs([
             ("RUST_BACKTRACE", "0"),
@@ -195,8 +243,56 @@ impl<'a> Toolchain<'a> {
         Ok(command)
     }
 
-    fn profile(&self) -> &str {
-        self.project.profile.as_deref().unwrap_or("test")
+    /// Gives cargo the user's configuration, as it must be for this bench.
+    fn configure(
+        &self,
+        bench: &Bench,
+        command: &mut Command,
+        adjust: impl FnOnce(&mut Overlay<'_>, &mut Command) -> Result<()>,
+    ) -> Result<()> {
+        let Project { root, metadata, profile, .. } = self.project;
+        let relocation = Relocation {
+            root,
+            target: &metadata.target_directory,
+            bench,
+            fixed: &self.tools_folders,
+        };
+        let mut overlay = Overlay::new(&self.config, relocation);
+        overlay.set_variables(command)?;
+        overlay.set(&["profile", profile.as_deref().unwrap_or("test"), "debug"], 0);
+        // Woven code speaks through warnings, and tests are known by the lines that they print.
+        overlay.set(&["build", "warnings"], "warn");
+        overlay.set(&["term", "quiet"], false);
+        overlay.set(&["term", "verbose"], false);
+        command.env("NEXTEST_STATUS_LEVEL", "pass");
+        overlay.set(&["build", "build-dir"], bench.target.as_str());
+        command.env("CARGO_TARGET_DIR", &bench.target).env("CARGO_BUILD_BUILD_DIR", &bench.target);
+
+        let tools = [("RUSTC", "rustc"), ("RUSTC_WORKSPACE_WRAPPER", "rustc-workspace-wrapper")];
+        let wrapped = [(shim::INNER_WRAPPER, "rustc-wrapper"), (shim::INNER_RUSTDOC, "rustdoc")];
+        // Within another run those two are that run's shims, and the user's are already known.
+        let wrapped = wrapped.into_iter().filter(|_| env::var_os(shim::RUNTIME_DIR).is_none());
+        for (variable, tool) in tools.into_iter().chain(wrapped) {
+            command.envs(overlay.tool(tool).map(|tool| (variable, tool)));
+        }
+        let us = env::current_exe()?;
+        command.env("RUSTC_WRAPPER", &us).env("RUSTDOC", &us);
+        command.env(shim::RUNTIME_DIR, self.runtime_dir());
+
+        adjust(&mut overlay, command)?;
+        let folder = bench.target.with_file_name("cargo");
+        if !overlay.apply(&folder, command)? {
+            command.current_dir(&self.config.folder);
+            return Ok(());
+        }
+        command.current_dir(folder);
+        command.envs(cargo_config::home(&self.config.folder).map(|home| ("CARGO_HOME", home)));
+        if env::var_os("RUSTUP_TOOLCHAIN").is_none() {
+            // rustup too goes by the current folder.
+            command
+                .env("RUSTUP_TOOLCHAIN", ask(rustc(&self.config).arg("--print=sysroot"))?.trim());
+        }
+        Ok(())
     }
 
     /// Builds the tests, and returns how cargo would start each program. Only doctests are run. It
@@ -209,18 +305,21 @@ impl<'a> Toolchain<'a> {
         records: &Utf8Path,
         is_fatal: impl Fn(&Diagnostic) -> bool,
     ) -> Result<(Build, Vec<Launch>)> {
-        let runner = toml::Value::from(vec![
-            Utf8PathBuf::try_from(env::current_exe()?)?.as_str(),
-            shim::RUNNER,
-            records.as_str(),
-        ]);
-        let runner = format!("--config=target.{}.runner={runner}", self.host);
-        let mut command = self.test(bench, packages, &["--no-fail-fast", &runner])?;
-        // A run of a few mutants optimises nothing, and the next such run will differ little. This
-        // also makes cargo keep the two kinds of build apart.
-        command.env("CARGO_INCREMENTAL", if optimised.packages.is_empty() { "1" } else { "0" });
+        // To record only the host's share of the tests would leave the others out of every verdict.
+        let is_woven = self.why_not_woven().is_none();
+        let ours = if is_woven { "--no-fail-fast" } else { "--no-run" };
+        let mut command = self.command(bench, packages, &[ours], |overlay, command| {
+            // A run of a few mutants optimises nothing, and the next such run will differ little.
+            // This also makes cargo keep the two kinds of build apart. sccache refuses the variable.
+            overlay.set(&["build", "incremental"], optimised.packages.is_empty());
+            command.env_remove("CARGO_INCREMENTAL");
+            overlay.set_runners(&self.triples, is_woven.then_some(records), command)
+        })?;
         command.env(shim::OPTIMISED, serde_json::to_string(optimised)?);
-        let build = Build::run(command, Limits::default(), |_| (), is_fatal)?.0;
+        let mut results = Vec::new();
+        let read = |line: &str| results.extend(line.starts_with("test ").then(|| line.to_owned()));
+        let build = Build::run(command, Limits::default(), read, is_fatal)?.0;
+        self.refuse_originals(&build)?;
 
         let mut launches = Vec::new();
         for record in records.read_dir_utf8()? {
@@ -240,9 +339,79 @@ impl<'a> Toolchain<'a> {
                 fs::remove_file(record)?;
             }
         }
-        launches.sort_by(|a, b| (&a.program, &a.arguments).cmp(&(&b.program, &b.arguments)));
+        shim::name_doctests(&mut launches, &results);
+        launches.sort_by_cached_key(|launch| {
+            (
+                launch.doctest.is_some().then(|| launch.name()),
+                launch.program.clone(),
+                launch.arguments.clone(),
+            )
+        });
         Ok((build, launches))
     }
+
+    /// No test would see the mutants of a member that is built from the user's own files.
+    fn refuse_originals(&self, build: &Build) -> Result<()> {
+        let is_built =
+            |path: &Utf8Path| build.artifacts.iter().any(|built| built.manifest_path == path);
+        match self.project.metadata.packages.iter().find(|it| is_built(&it.manifest_path)) {
+            Some(member) => Err(usage(format!(
+                "cargo builds {} from {} rather than from the copy that holds its mutants. Something \
+                 outside the workspace leads there: a path dependency, or `paths` in cargo's configuration",
+                member.name, member.manifest_path
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn rustc(config: &Config) -> Command {
+    let mut command = Command::new(config.tool("rustc").unwrap_or_else(|| "rustc".into()));
+    command.current_dir(&config.folder);
+    command
+}
+
+/// What the compiler prints.
+fn ask(rustc: &mut Command) -> Result<String> {
+    let name = rustc.get_program().display().to_string();
+    let output = rustc.output().map_err(|error| usage(format!("cannot start {name}: {error}")))?;
+    if !output.status.success() {
+        return Err(usage(format!(
+            "{name} failed: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        )));
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+fn triples(host: &str, project: &Project, config: &Config) -> Vec<String> {
+    let mut others =
+        Vec::from_iter(cargo_config::values_of("--target", project).into_iter().map(str::to_owned));
+    if others.is_empty() {
+        others = config
+            .get("build", "target")
+            .and_then(|it| cargo_config::words(&it))
+            .unwrap_or_default();
+    }
+    others.retain(|triple| triple != host && triple != "host-tuple");
+    [vec![host.to_owned()], others].concat()
+}
+
+/// The user's arguments without [`REPLACED_OPTIONS`].
+fn passed_on<'a>(mut arguments: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
+    let mut kept = Vec::new();
+    while let Some(argument) = arguments.next() {
+        let name = argument.split('=').next().unwrap_or_default();
+        match REPLACED_OPTIONS.iter().find(|(option, _)| *option == name) {
+            Some((_, true)) if name == argument => _ = arguments.next(),
+            Some(_) => {}
+            None => kept.push(argument),
+        }
+        if argument == "--" {
+            kept.extend(&mut arguments);
+        }
+    }
+    kept
 }
 
 impl Build {
