@@ -77,16 +77,8 @@ pub struct Build {
 }
 
 impl<'a> Toolchain<'a> {
-    /// For cargo as it is in the current folder, or in the root if that is outside the workspace.
     pub fn prepare(project: &'a Project, scratch: &Scratch) -> Result<Self> {
-        Self::prepare_in(".".into(), project, scratch)
-    }
-
-    /// For cargo as it is in `folder`: a member may have a configuration of its own.
-    pub fn prepare_in(folder: &Utf8Path, project: &'a Project, scratch: &Scratch) -> Result<Self> {
-        let folder = Utf8PathBuf::try_from(std::path::absolute(folder)?)?;
-        let inside = scratch::within(&project.root, &folder).unwrap_or_default();
-        let config = Config::of(project, &scratch::normalise(&project.root.join(inside)))?;
+        let config = Config::of(project, &project.folder)?;
         let version = ask(rustc(&config).arg("-vV"))?;
         let host = version
             .lines()
@@ -150,6 +142,11 @@ impl<'a> Toolchain<'a> {
                 .with_context(|| format!("cannot create {link}"))?;
         }
         Ok(toolchain)
+    }
+
+    /// Changes with the compiler and its wrapper.
+    pub fn version(&self) -> &str {
+        self.folder.file_name().unwrap_or_default()
     }
 
     /// Why no mutant can be woven, if that is known before any build. It completes "because …".
@@ -253,6 +250,7 @@ impl<'a> Toolchain<'a> {
         let Project { root, metadata, profile, .. } = self.project;
         let relocation = Relocation {
             root,
+            mirrored: self.project.mirrored.as_deref(),
             target: &metadata.target_directory,
             bench,
             fixed: &self.tools_folders,

@@ -116,7 +116,6 @@ impl Config {
     }
 
     /// Every file that cargo loads, included ones too.
-    #[allow(dead_code, reason = "for the audit")]
     pub fn files(&self) -> &[Utf8PathBuf] {
         &self.files
     }

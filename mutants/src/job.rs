@@ -1,18 +1,20 @@
 //! The jobs that judge mutants, from the options to the exit code.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::thread;
 
 use anyhow::Result;
+use cargo_metadata::camino::Utf8Path;
+use playproof_reports::mutant::Verdict;
 use playproof_reports::report::{Report, Scope, Shard};
 
 use crate::accept::{self, Accepted};
-use crate::audit::{Auditor, CACHE_FILE, Changes, Inputs};
+use crate::audit::{CACHE_FILE, Changes, Comparison, History, Memory, World};
 use crate::cargo::Toolchain;
 use crate::cli::{Audit, Job, Operators, Options};
 use crate::config::Config;
 use crate::exit::{Exit, usage};
-use crate::lab::{Findings, Lab};
+use crate::lab::{Findings, Judgement, Lab};
 use crate::mutant::Mutant;
 use crate::named::{self, Named};
 use crate::output::{DEFAULT_FOLDER, Output};
@@ -46,7 +48,11 @@ pub fn run(job: &Job) -> Result<Exit> {
     let outcome = run.fill(&mut report);
     report.error = outcome.as_ref().err().map(|error| format!("{error:#}"));
     let written = output.write(&report);
-    let text = if audit.is_some() { report.problems_to_text() } else { report.to_text() };
+    let text = match &report.scope {
+        Some(scope) => scope.to_text() + "\n" + &report.problems_to_text(),
+        None if audit.is_some() => report.problems_to_text(),
+        None => report.to_text(),
+    };
     // Of a sharded run, `merge` tells GitHub, once.
     console::show(&report, &text, report.shard.is_none())?;
     outcome.and(written)?;
@@ -124,10 +130,8 @@ impl Run<'_> {
     fn print_list(&self, report: &mut Report) -> Result<()> {
         let (config, scratch) = (Config::read(&self.project.root)?, self.open_scratch()?);
         let listing = self.list(&config, report)?;
-        let inputs = Inputs::new(self.project, &scratch, &config, &listing.named)?;
-        let auditor = Auditor::new(&inputs, &listing.mutants);
-        let chosen = self.choose(&auditor, &listing, &config, report)?;
-        report.scope.iter().for_each(|it| eprint!("{}", console::harmless(&it.to_text())));
+        let world = World::of(self.project, &scratch, &config, &self.options.testing)?;
+        let chosen = self.choose(Some(&world), &listing, &config, report);
         let names = chosen.into_iter().map(|index| format!("{}\n", listing.mutants[index].name));
         console::print(&String::from_iter(names))
     }
@@ -160,30 +164,25 @@ impl Run<'_> {
     /// The indices of the mutants that this run answers for, in order.
     fn choose(
         &self,
-        auditor: &Auditor<'_>,
+        world: Option<&World<'_>>,
         listing: &Listing,
         config: &Config,
         report: &mut Report,
-    ) -> Result<Vec<usize>> {
+    ) -> Vec<usize> {
         let listed = listing.mutants.len();
-        let mut chosen = Vec::from_iter(0..listed);
-        if let Some(audit) = self.audit {
-            let mut scope = Scope { since: audit.since.clone(), listed, ..Scope::default() };
-            if let Some(changes) = &listing.changes {
-                chosen = auditor.choose(changes, config, &listing.named, &mut scope)?;
-            }
-            report.scope = Some(Scope { chosen: chosen.len(), ..scope });
-        }
-        if let Some(mut shard) = self.shard.clone() {
-            let files = auditor.fingerprint(&chosen, &self.options.testing)?;
-            shard.run = digest((files, &config.accept, self.audit.map(|audit| &audit.since)));
-            let (generated, named) =
-                chosen.split_at(chosen.partition_point(|&it| it < listing.first_named()));
-            chosen = [shard::part(&shard, generated), shard::part(&shard, named)].concat();
-            eprintln!("Shard {}/{} has {} of the mutants.", shard.index, shard.count, chosen.len());
-            report.shard = Some(shard);
-        }
-        Ok(chosen)
+        let all = Vec::from_iter(0..listed);
+        let since = self.audit.map(|audit| audit.since.clone());
+        report.scope =
+            since.clone().map(|since| Scope { since, listed, chosen: listed, ..Scope::default() });
+        let Some((mut shard, world)) = self.shard.clone().zip(world) else { return all };
+        let mutants =
+            listing.mutants.iter().map(|it| (&it.name, &it.replacement, it.runs_every_test));
+        shard.run = digest((&world.shared, Vec::from_iter(mutants), &config.accept, since));
+        let (generated, named) = all.split_at(listing.first_named());
+        let chosen = [shard::part(&shard, generated), shard::part(&shard, named)].concat();
+        eprintln!("Shard {}/{} has {} of the mutants.", shard.index, shard.count, chosen.len());
+        report.shard = Some(shard);
+        chosen
     }
 
     fn find_accepted<'a>(
@@ -203,16 +202,6 @@ impl Run<'_> {
         Ok(accepted)
     }
 
-    /// The packages whose tests run even if none of their mutants is judged.
-    fn also_tested(&self, listing: &Listing) -> Vec<String> {
-        let has_all_suites = self.is_report() && self.options.filter.package.is_empty();
-        let suites = self.project.harness_users().filter(|_| has_all_suites);
-        let mutated =
-            listing.mutants.iter().filter(|_| self.is_report()).map(|it| it.package.as_str());
-        let packages = BTreeSet::from_iter(suites.map(|it| it.name.as_str()).chain(mutated));
-        packages.into_iter().map(str::to_owned).collect()
-    }
-
     fn fill(&self, report: &mut Report) -> Result<()> {
         let (project, testing) = (self.project, &self.options.testing);
         let (config, scratch) = (Config::read(&project.root)?, self.open_scratch()?);
@@ -227,56 +216,85 @@ impl Run<'_> {
         let accepted = self.find_accepted(&listing, &config, report)?;
 
         let takes_a_part = self.audit.is_some() || self.shard.is_some();
-        let inputs = takes_a_part
-            .then(|| Inputs::new(project, &scratch, &config, &listing.named))
-            .transpose()?;
-        let auditor = inputs.as_ref().map(|inputs| Auditor::new(inputs, mutants));
-        let mut chosen = match &auditor {
-            Some(auditor) => self.choose(auditor, &listing, &config, report)?,
-            None => Vec::from_iter(0..mutants.len()),
-        };
+        let world =
+            takes_a_part.then(|| World::of(project, &scratch, &config, testing)).transpose()?;
+        let chosen = self.choose(world.as_ref(), &listing, &config, report);
         report.notices.extend(chosen.is_empty().then(|| results::NOTHING_TO_JUDGE.to_owned()));
         if mutants.is_empty() {
             return Ok(());
         }
 
-        let mut cache = None;
-        if let Some((audit, auditor)) = self.audit.filter(|it| !it.no_cache).zip(auditor.as_ref()) {
-            let path = audit.cache_dir.as_ref().unwrap_or(&scratch.folder).join(CACHE_FILE);
-            cache = auditor.open_cache(&path, &chosen, testing, &mut report.notices)?;
-        }
+        let cache = self.audit.filter(|audit| !audit.no_cache);
+        let cache =
+            cache.map(|it| it.cache_dir.as_ref().unwrap_or(&scratch.folder).join(CACHE_FILE));
+        let memory = match &world {
+            Some(world) => Memory::open(cache.as_deref(), world, &toolchain, &mut report.notices)?,
+            None => Memory::default(),
+        };
         let mut judgements = vec![None; mutants.len()];
         // Only a verdict that is found now can be checked against a real build.
-        cache.iter().filter(|_| testing.verify == 0).for_each(|it| it.recall(&mut judgements));
-        let remembered = chosen.extract_if(.., |index| judgements[*index].is_some()).count();
-        if let Some(scope) = &mut report.scope {
-            scope.remembered = remembered;
-            console::print(&(scope.to_text() + "\n"))?;
-        }
+        let left = match testing.verify {
+            0 => memory.recall(mutants, &chosen, &mut judgements),
+            _ => chosen.clone(),
+        };
+        report.scope.iter_mut().for_each(|scope| scope.remembered = chosen.len() - left.len());
 
-        let unjudged = Vec::from_iter(chosen.iter().map(|&index| mutants[index].clone()));
-        let mut findings = Findings::default();
-        let also_tested = self.also_tested(&listing);
+        let unjudged = Vec::from_iter(left.iter().map(|&index| mutants[index].clone()));
+        let (killers, mut findings) = (memory.last_killers(&unjudged), Findings::default());
+        let also_tested = match self.is_report() {
+            true => project.tested_by_a_report(mutants, &self.options.filter),
+            false => Vec::new(),
+        };
         let tested = also_tested.iter().chain(unjudged.iter().map(|it| &it.package));
         let suites = Suites::find(project, &BTreeSet::from_iter(tested))?;
-        let outcome = Lab::new(project, &scratch, &toolchain, &unjudged, &[], testing.verify)?
+        let outcome = Lab::new(project, &scratch, &toolchain, &unjudged, &killers, testing.verify)?
             .run(&also_tested, &mut findings);
-        for (index, judgement) in chosen.into_iter().zip(std::mem::take(&mut findings.judgements)) {
+        for (index, judgement) in left.into_iter().zip(std::mem::take(&mut findings.judgements)) {
             judgements[index] = judgement;
         }
         let is_steady = findings.unsteady.names().is_empty();
         let outcome = outcome.and(results::add_findings(report, findings));
         let outcome = suites.have_run(outcome, &report.checks);
         // A file that was saved during the run may have been tested in either state.
-        if let Some(cache) =
-            cache.filter(|_| outcome.is_ok() && is_steady && scratch.stamp() == stamp)
-        {
-            let failure = cache.keep(&judgements).err();
-            report
-                .notices
-                .extend(failure.map(|error| format!("No verdict is remembered: {error:#}.")));
+        if outcome.is_ok() && is_steady && scratch.stamp() == stamp {
+            memory.keep(mutants, &judgements, &mut report.notices);
         }
-        results::add_mutants(report, mutants, &listing.named, judgements, &accepted);
+
+        let mut histories = BTreeMap::new();
+        let outcome = outcome.and_then(|()| {
+            let found = Found { listing: &listing, judgements: &judgements, accepted: &accepted };
+            histories = self.compare(&found, scratch, cache.as_deref(), &mut report.notices)?;
+            Ok(())
+        });
+        results::add_mutants(report, mutants, &listing.named, judgements, &accepted, &histories);
         outcome
     }
+
+    /// What the revision of `--since` says of the mutants that would need attention.
+    fn compare(
+        &self,
+        Found { listing, judgements, accepted }: &Found<'_>,
+        scratch: Scratch,
+        cache: Option<&Utf8Path>,
+        notices: &mut Vec<String>,
+    ) -> Result<BTreeMap<usize, History>> {
+        let Some(changes) = &listing.changes else { return Ok(BTreeMap::new()) };
+        let accepted = BTreeSet::from_iter(accepted.iter().flat_map(|(_, meant)| meant));
+        let mutants = &listing.mutants[..listing.first_named()];
+        let [survivors, not_built] = &[Verdict::Survived, Verdict::NotBuilt].map(|verdict| {
+            let has_it =
+                |&it: &usize| judgements[it].as_ref().is_some_and(|it| it.verdict == verdict);
+            Vec::from_iter((0..mutants.len()).filter(has_it).filter(|it| !accepted.contains(it)))
+        });
+        let (options, has_game_operators) = (&self.options, self.has_game_operators());
+        Comparison { changes, options, has_game_operators, mutants, survivors, not_built, cache }
+            .histories(self.project, scratch, notices)
+    }
+}
+
+/// What a run has found, before it is put into the report.
+struct Found<'a> {
+    listing: &'a Listing,
+    judgements: &'a [Option<Judgement>],
+    accepted: &'a [Accepted<'a>],
 }

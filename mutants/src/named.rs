@@ -41,8 +41,6 @@ struct Entry {
 
 #[derive(Debug)]
 pub struct Named {
-    /// The file that lists it, from the workspace root.
-    pub catalog: Utf8PathBuf,
     pub game: String,
     pub description: String,
     pub expected: Expectation,
@@ -81,7 +79,6 @@ pub fn read_all(project: &Project, config: &Config) -> Result<Vec<Named>> {
                 .map_err(|error| refuse(format!("is stale: {error:#}")))?;
             let mutant = entry.locate(source, &package.name).map_err(refuse)?;
             named.push(Named {
-                catalog: crate::scratch::normalise(path),
                 game: game.clone(),
                 description: entry.description,
                 expected: entry.expect,

@@ -9,10 +9,12 @@ use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use serde::Deserialize;
 
-use crate::cli::{Options, TestTool};
+use crate::cli::{Filter, Options, TestTool};
 use crate::config::read_toml;
 use crate::exit::usage;
+use crate::mutant::Mutant;
 use crate::process::Limits;
+use crate::scratch;
 
 /// `.cargo/mutants.toml`, with the command line's word on copying and on skipped calls.
 #[derive(Debug, Default, Deserialize)]
@@ -99,6 +101,10 @@ pub fn checked_factor(factor: f64) -> Result<f64> {
 #[derive(Debug)]
 pub struct Project {
     pub root: Utf8PathBuf,
+    /// Where the user's cargo would start. A member may have a configuration of its own.
+    pub folder: Utf8PathBuf,
+    /// The user's own workspace, if this is a mirror of it at an earlier revision.
+    pub mirrored: Option<Utf8PathBuf>,
     pub metadata: Metadata,
     pub config: MutantsConfig,
     pub tool: TestTool,
@@ -111,10 +117,8 @@ pub struct Project {
     timeout: Option<Duration>,
     timeout_floor: Duration,
     /// The clock on a mutant's own build.
-    #[expect(dead_code, reason = "the lab does not time builds by it yet")]
     pub build_timeout: Option<Duration>,
     /// Failing that, the clock as a multiple of the unmutated build's time.
-    #[expect(dead_code, reason = "the lab does not time builds by it yet")]
     pub build_timeout_multiplier: Option<f64>,
     memory_bytes: u64,
     pub jobs: usize,
@@ -135,6 +139,8 @@ impl Project {
             },
         )?;
         let root = metadata.workspace_root.clone();
+        let inside = scratch::within(&root, &Utf8PathBuf::try_from(std::path::absolute(dir)?)?);
+        let folder = scratch::normalise(&root.join(inside.unwrap_or_default()));
         let default_config = Some(root.join(".cargo/mutants.toml"))
             .filter(|path| path.exists() && !options.filter.no_config);
         let config = match options.filter.config.clone().or(default_config) {
@@ -192,6 +198,8 @@ impl Project {
                 .or_else(|| std::thread::available_parallelism().ok())
                 .map_or(1, NonZeroUsize::get),
             root,
+            folder,
+            mirrored: None,
             metadata,
             config,
         })
@@ -219,6 +227,14 @@ impl Project {
 
     pub fn member(&self, name: &str) -> Option<&Package> {
         self.metadata.packages.iter().find(|package| *package.name == name)
+    }
+
+    /// The packages whose tests a report runs, even if none of their mutants is judged.
+    pub fn tested_by_a_report(&self, mutants: &[Mutant], filter: &Filter) -> Vec<String> {
+        let suites = self.harness_users().filter(|_| filter.package.is_empty());
+        let mutated = mutants.iter().map(|it| it.package.as_str());
+        let packages = BTreeSet::from_iter(suites.map(|it| it.name.as_str()).chain(mutated));
+        packages.into_iter().map(str::to_owned).collect()
     }
 
     /// The packages that may have suites, unless the user has said whose tests to run.

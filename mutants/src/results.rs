@@ -1,11 +1,14 @@
 //! Turns what the lab found into a report.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use playproof_reports::level::counted;
 use playproof_reports::mutant::{Change, MutantResult, NamedResult, Position, Verdict};
-use playproof_reports::report::Report;
+use playproof_reports::report::{Cause, Report};
 
 use crate::accept::Accepted;
+use crate::audit::History;
 use crate::config::{self, Acceptance};
 use crate::lab::{Findings, Judgement};
 use crate::mutant::Mutant;
@@ -21,6 +24,7 @@ pub fn add_mutants(
     named: &[Named],
     judgements: Vec<Option<Judgement>>,
     accepted: &[Accepted<'_>],
+    histories: &BTreeMap<usize, History>,
 ) {
     let mut judgements = judgements.into_iter();
     let generated = mutants[..mutants.len() - named.len()].iter().zip(judgements.by_ref());
@@ -36,11 +40,26 @@ pub fn add_mutants(
                     result.verdict = Verdict::Accepted;
                     result.reason = Some(entry.reason.trim().to_owned());
                 }
+                Some(result) if result.verdict == Verdict::NotBuilt => {
+                    result.reason = Some(entry.reason.trim().to_owned());
+                }
                 Some(result) if result.verdict.is_detected() => {
                     report.notices.push(stale(entry, "that mutant is detected"));
                 }
                 _ => {}
             }
+        }
+    }
+    for (&index, &history) in histories {
+        let (Some(result), Some(scope)) = (&mut results[index], &mut report.scope) else {
+            continue;
+        };
+        result.is_old = history == History::Old;
+        result.was_detected = history == History::WasDetected;
+        if let Some(change) =
+            history.cause(scope.since.as_deref().unwrap_or_default(), result.verdict)
+        {
+            scope.add(Cause { file: result.file.clone(), change, mutants: 1 });
         }
     }
     report.mutants = results.into_iter().flatten().collect();
@@ -67,6 +86,9 @@ pub fn add_findings(report: &mut Report, findings: Findings) -> Result<()> {
             counted(findings.played_out as u64, "suspected hang"),
             findings.playing_out_time.as_secs_f64()
         )
+    }));
+    report.notices.extend(findings.rebuilt.iter().map(|(reason, &count)| {
+        format!("{} had to be built one by one, because {reason}.", counted(count as u64, "mutant"))
     }));
     report.notices.extend(findings.notices);
     anyhow::ensure!(
@@ -103,6 +125,8 @@ fn result(mutant: &Mutant, judgement: Judgement) -> MutantResult {
         reached_by: judgement.reached_by,
         rebuilt: !judgement.is_woven,
         reason: None,
+        is_old: false,
+        was_detected: false,
     }
 }
 

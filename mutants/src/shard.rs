@@ -136,6 +136,7 @@ fn joined(mut shards: Vec<Report>) -> Report {
         merged.notices.extend(shard.notices);
         if let Some((scope, more)) = merged.scope.as_mut().zip(shard.scope) {
             scope.remembered += more.remembered;
+            more.causes.into_iter().for_each(|cause| scope.add(cause));
         }
         // Every shard runs the tests, and a failure in any of them counts.
         for check in shard.checks {

@@ -66,7 +66,6 @@ impl<'a> Code<'a> {
 }
 
 /// Whether two pieces of source are the same, formatting and comments aside.
-#[cfg_attr(not(test), allow(dead_code, reason = "the audit does not compare functions by it yet"))]
 pub fn are_same(one: &str, other: &str) -> bool {
     one == other
         || Code::of(one).zip(Code::of(other)).is_some_and(|(one, other)| {
@@ -75,7 +74,7 @@ pub fn are_same(one: &str, other: &str) -> bool {
 }
 
 /// With spaces for a byte order mark and a `#!` line, so that no offset moves.
-fn without_preamble(text: &str) -> String {
+pub fn without_preamble(text: &str) -> String {
     let mut rest = text.trim_start_matches('\u{feff}');
     if rest.strip_prefix("#!").is_some_and(|line| !line.trim_start().starts_with('[')) {
         rest = &rest[rest.find('\n').unwrap_or(rest.len())..];

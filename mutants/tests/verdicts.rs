@@ -50,7 +50,7 @@ fn judge(project: &Project, &Case(_, dir, arguments, expected): &Case) {
         undetected(project, &["missed", "unviable", "not_built"]),
         sorted(expected.lines().map(str::to_owned))
     );
-    assert!(!ran.stdout.contains("do not pass woven"), "{}", ran.stdout);
+    assert!(!ran.stdout.contains("with the switches in"), "{}", ran.stdout);
     assert!(files(&project.root) == before, "the project was modified");
 }
 
@@ -395,7 +395,7 @@ fn a_flaky_test_is_named_and_kills_nothing() {
         }"#,
     );
     let ran = Ran::of(project.command(&["mutants", "-j1"]).env("COIN", project.beside("coin")));
-    ran.exits(2).says("Note: every_other_time is flaky: it both passed and failed with no mutant on, so it killed nothing.");
+    ran.exits(2).says("Note: every_other_time is flaky: it both passed and failed with no mutant on. It killed only where it failed many times in a row, alone.");
     assert_eq!(project.list("missed").len(), 2);
 }
 
@@ -407,6 +407,8 @@ fn code_that_a_test_sees_woven_is_rebuilt() {
         }
         #[test] fn knows_its_column() { let mut at = 0; column(&mut at); assert_eq!(at, 38); }",
     );
-    assert!(!project.run(&["mutants"]).exits(0).stdout.contains("do not pass woven"));
+    project.run(&["mutants"]).exits(0).says(
+        "2 mutants had to be built one by one, because knows_its_column fails with the switches in.",
+    );
     assert_eq!(rebuilt(&project).len(), 2);
 }

@@ -12,7 +12,7 @@ pub enum Verdict {
     Caught,
     /// A test process died.
     Crashed,
-    /// A test ran past its step budget or its time.
+    /// A test would never have ended, or ran out of time.
     Hung,
     /// Every test passed.
     Survived,
@@ -90,9 +90,23 @@ pub struct MutantResult {
     /// Why it is accepted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// After `audit --since`: it survived at that revision too, in the same code, and so passes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_old: bool,
+    /// After `audit --since`: it was detected at that revision, and is not now.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_detected: bool,
 }
 
 impl MutantResult {
+    /// Whether it fails the run.
+    pub fn needs_attention(&self) -> bool {
+        match self.verdict {
+            Verdict::Survived => !self.is_old,
+            verdict => verdict == Verdict::NotBuilt && self.was_detected,
+        }
+    }
+
     /// The name without its place, which stays the same when lines move.
     pub fn description(&self) -> &str {
         self.name.split_once(": ").map_or(&self.name, |(_, description)| description)

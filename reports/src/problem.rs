@@ -50,14 +50,17 @@ impl Report {
         });
         let failed = self.checks.iter().filter(|check| check.outcome == Outcome::Failed);
         let surprises = self.named_mutants.iter().filter(|named| !named.is_as_declared());
-        let survivors = self.with_verdict(Verdict::Survived).map(|mutant| self.survivor(mutant));
+        let survivors = self.needing_attention().map(|mutant| self.survivor(mutant));
         stopped.chain(failed.map(failure)).chain(surprises.map(surprise)).chain(survivors)
     }
 
     pub(crate) fn survivor<'a>(&self, mutant: &'a MutantResult) -> Problem<'a> {
         Problem {
             kind: Kind::Survivor,
-            title: format!("Survived: {}", mutant.description()),
+            title: match mutant.verdict {
+                Verdict::NotBuilt => format!("No longer built: {}", mutant.description()),
+                _ => format!("Survived: {}", mutant.description()),
+            },
             detail: format!("{}\nagain: {}", reach(mutant), self.rerun_command(mutant)),
             place: Some(Place { file: &mutant.file, start: mutant.start, end: mutant.end }),
         }
@@ -107,6 +110,10 @@ impl Report {
             "{detected} of {} detected, {survivors} survived",
             counted(self.mutants.len() as u64, "generated mutant")
         ));
+        let old = self.mutants.iter().filter(|mutant| mutant.is_old).count();
+        parts.extend((old > 0).then(|| format!("{old} of them from before the change")));
+        let lost = self.needing_attention().filter(|it| it.verdict == Verdict::NotBuilt).count();
+        parts.extend((lost > 0).then(|| format!("{lost} no longer built")));
         match (&self.error, self.is_clean()) {
             (Some(_), _) => "Stopped by an error: this run proves nothing.".to_owned(),
             (None, true) => format!("Clean: {}.", parts.join(", ")),
@@ -173,9 +180,7 @@ impl Scope {
     pub fn summary(&self) -> String {
         let listed = counted(self.listed as u64, "mutant");
         let mut text = match &self.since {
-            Some(since) => {
-                format!("Scope: {} of {listed}, for the changes since {since}", self.chosen)
-            }
+            Some(since) => format!("Scope: {} of {listed}, compared with {since}", self.chosen),
             None => format!("Scope: everything, {listed}"),
         };
         if self.remembered > 0 {
@@ -204,6 +209,9 @@ pub fn covered(check: &CheckResult) -> String {
 /// Whether any test runs a survivor's code, which says whether a test or an assertion is missing.
 pub fn reach(mutant: &MutantResult) -> String {
     match mutant.reached_by.as_deref() {
+        _ if mutant.verdict == Verdict::NotBuilt => {
+            "A test detected this before the change. Now cfg leaves the code out.".to_owned()
+        }
         None => "Every test passes with this change.".to_owned(),
         Some([]) => "No test runs this code.".to_owned(),
         Some([test]) => format!("{test} runs this code and does not notice the change."),

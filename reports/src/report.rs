@@ -52,30 +52,41 @@ pub struct Report {
     pub sources: BTreeMap<String, String>,
 }
 
-/// What an audit chose to judge, and why.
+/// What an audit judged, and what it holds against the change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
-    /// The revision that the change is counted from. `None` if everything is judged.
+    /// The revision that the project is compared with, if any.
     pub since: Option<String>,
-    /// Each change that matters, with the mutants that it brings in.
+    /// Why mutants count against the change, in order.
     pub causes: Vec<Cause>,
     /// How many mutants, named and generated, the project has.
     pub listed: usize,
-    /// How many of them are in scope.
+    /// How many of them are judged.
     pub chosen: usize,
     /// How many of their verdicts were remembered from an earlier run.
     pub remembered: usize,
 }
 
-/// One reason why mutants are in an audit's scope.
+/// One reason why some mutants of a file count against a change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cause {
-    /// The changed file, from the workspace root, with forward slashes.
+    /// From the workspace root, with forward slashes.
     pub file: String,
-    /// What changed in it.
+    /// What has happened to them.
     pub change: String,
-    /// How many mutants that puts in scope. Two causes may share some.
+    /// How many they are.
     pub mutants: usize,
+}
+
+impl Scope {
+    /// Adds a cause, or more mutants to one that is there.
+    pub fn add(&mut self, cause: Cause) {
+        let order = |it: &Cause| (&it.file, &it.change).cmp(&(&cause.file, &cause.change));
+        match self.causes.binary_search_by(order) {
+            Ok(at) => self.causes[at].mutants += cause.mutants,
+            Err(at) => self.causes.insert(at, cause),
+        }
+    }
 }
 
 /// One part of a run that is spread over several machines.
@@ -125,11 +136,16 @@ impl Report {
         self.mutants.iter().filter(move |mutant| mutant.verdict == verdict)
     }
 
+    /// The generated mutants that fail the run.
+    pub fn needing_attention(&self) -> impl Iterator<Item = &MutantResult> {
+        self.mutants.iter().filter(|mutant| mutant.needs_attention())
+    }
+
     /// Whether the run went through and nothing needs attention.
     pub fn is_clean(&self) -> bool {
         self.error.is_none()
             && self.checks.iter().all(|check| check.outcome == Outcome::Passed)
-            && self.with_verdict(Verdict::Survived).next().is_none()
+            && self.needing_attention().next().is_none()
             && self.named_mutants.iter().all(NamedResult::is_as_declared)
     }
 }

@@ -124,8 +124,9 @@ fn survivors(report: &Report, mutants: &[Mutant]) -> Result<Vec<usize>> {
             "the last run was stopped by an error. Run it again before accepting all",
         ));
     }
-    let survivors =
-        locate(report, mutants).into_iter().filter(|(it, _)| it.verdict == Verdict::Survived);
+    let survivors = locate(report, mutants)
+        .into_iter()
+        .filter(|(it, _)| it.verdict == Verdict::Survived || it.needs_attention());
     let found = survivors.map(|(result, index)| {
         index.ok_or_else(|| {
             usage(format!(

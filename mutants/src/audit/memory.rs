@@ -3,99 +3,131 @@
 use std::collections::BTreeMap;
 use std::{fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::world::World;
+use crate::cargo::Toolchain;
 use crate::lab::Judgement;
 use crate::mutant::Mutant;
 use crate::output::write_atomically;
 use crate::scratch::digest;
 
+pub const CACHE_FILE: &str = "playproof.verdicts";
+
 /// The first line, before the digest of the rest. Its number is the file's format.
 const TITLE: &str = "playproof verdicts";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// How many states of the project are remembered: enough to go between a few branches.
 const STATES_MAX: usize = 6;
 
+/// The default remembers nothing.
+#[derive(Default)]
 pub struct Memory {
-    path: Utf8PathBuf,
-    /// The latest last.
+    path: Option<Utf8PathBuf>,
+    /// Of the project as it is now.
+    world: String,
+    /// The one that was used last comes last.
     runs: Vec<Run>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Run {
-    testers: Vec<String>,
-    world: World,
+    world: String,
     verdicts: BTreeMap<String, Judgement>,
+    /// The test that killed each mutant. It is tried first in any world, and decides nothing.
+    killers: BTreeMap<String, String>,
 }
 
 impl Memory {
-    /// A file that cannot be trusted is as good as none, and the second value says why.
-    pub fn read(path: &Utf8Path) -> (Memory, Option<String>) {
+    /// A file that cannot be trusted is as good as none, and a notice says why.
+    pub fn open(
+        path: Option<&Utf8Path>,
+        world: &World<'_>,
+        toolchain: &Toolchain<'_>,
+        notices: &mut Vec<String>,
+    ) -> Result<Memory> {
+        let Some(path) = path else { return Ok(Memory::default()) };
+        let Some(world) = world.on_this_machine(toolchain)? else {
+            notices.push(
+                "No verdict is remembered, since without a Cargo.lock the dependencies may change \
+                 unseen. Run `cargo generate-lockfile`."
+                    .to_owned(),
+            );
+            return Ok(Memory::default());
+        };
         let runs = match fs::read(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
             Err(error) => Err(format!("cannot be read ({error})")),
             Ok(bytes) => parse(&String::from_utf8_lossy(&bytes)),
         };
-        let notice = runs.as_ref().err().map(|cause| {
+        notices.extend(runs.as_ref().err().map(|cause| {
             format!("The cache {path} {cause}, so no verdict was taken from it. It is rebuilt by this run.")
-        });
-        (Memory { path: path.to_owned(), runs: runs.unwrap_or_default() }, notice)
+        }));
+        Ok(Memory { path: Some(path.to_owned()), world, runs: runs.unwrap_or_default() })
     }
 
-    /// The verdicts that hold in this world, one for each mutant.
-    pub fn recall(&self, world: &World, mutants: &[&Mutant]) -> Vec<Option<Judgement>> {
-        let runs = self.runs.iter().rev();
-        let runs = runs
-            .filter(|run| run.world.rest == world.rest && run.world.tests.is_subset(&world.tests));
-        let runs = Vec::from_iter(runs);
-        let recall = |mutant: &Mutant| {
-            let key = (!runs.is_empty()).then(|| key(mutant))?;
-            runs.iter().find_map(|run| {
-                let judgement = run.verdicts.get(&key)?;
-                // A new test undoes no kill, but it may catch a survivor or fail as well.
-                let outlives_new_tests = judgement.verdict.is_detected() && !mutant.runs_every_test;
-                let has_no_new_tests = run.world.tests.len() == world.tests.len();
-                (outlives_new_tests || has_no_new_tests).then(|| judgement.clone())
-            })
-        };
-        mutants.iter().map(|mutant| recall(mutant)).collect()
-    }
-
-    pub fn add<'a>(
-        &mut self,
-        testers: &[String],
-        world: World,
-        verdicts: impl Iterator<Item = (&'a Mutant, &'a Judgement)>,
-    ) {
-        let mut run = match self.runs.iter().position(|run| run.world == world) {
-            Some(index) => self.runs.remove(index),
-            None => Run { testers: testers.to_vec(), world, verdicts: BTreeMap::new() },
-        };
-        run.verdicts.extend(verdicts.map(|(mutant, judgement)| (key(mutant), judgement.clone())));
-        self.runs.push(run);
-        let mut states =
-            self.runs.iter().enumerate().filter(|(_, run)| run.testers == testers).rev();
-        if let Some((oldest, _)) = states.nth(STATES_MAX) {
-            self.runs.remove(oldest);
+    /// Fills in the verdicts that hold in this world, and returns the rest of the chosen.
+    pub fn recall(
+        &self,
+        mutants: &[Mutant],
+        chosen: &[usize],
+        judgements: &mut [Option<Judgement>],
+    ) -> Vec<usize> {
+        if let Some(run) = self.runs.iter().find(|run| run.world == self.world) {
+            for &index in chosen {
+                judgements[index] = run.verdicts.get(&exact_key(&mutants[index])).cloned();
+            }
         }
+        chosen.iter().copied().filter(|&index| judgements[index].is_none()).collect()
     }
 
-    pub fn write(&self) -> Result<()> {
-        let body = serde_json::to_string(&self.runs)?;
-        let text = format!("{TITLE} {FORMAT} {}\n{body}", digest(&body));
-        write_atomically(&self.path, &text).with_context(|| format!("cannot write {}", self.path))
+    pub fn last_killers(&self, mutants: &[Mutant]) -> Vec<Option<String>> {
+        let killer =
+            |key: String| self.runs.iter().rev().find_map(|run| run.killers.get(&key).cloned());
+        mutants.iter().map(loose_key).map(killer).collect()
+    }
+
+    pub fn keep(
+        mut self,
+        mutants: &[Mutant],
+        judgements: &[Option<Judgement>],
+        notices: &mut Vec<String>,
+    ) {
+        let Some(path) = self.path else { return };
+        let known = self.runs.extract_if(.., |run| run.world == self.world).next();
+        let mut run = Run { world: self.world, ..known.unwrap_or_default() };
+        for (mutant, judgement) in mutants.iter().zip(judgements) {
+            let Some(judgement) = judgement else { continue };
+            run.killers
+                .extend(judgement.grounds.iter().map(|it| (loose_key(mutant), it.witness.clone())));
+            run.verdicts.insert(exact_key(mutant), judgement.clone());
+        }
+        self.runs.push(run);
+        let kept = &self.runs[self.runs.len().saturating_sub(STATES_MAX)..];
+        let written = serde_json::to_string(kept).map_err(Into::into).and_then(|body| {
+            write_atomically(&path, &format!("{TITLE} {FORMAT} {}\n{body}", digest(&body)))
+        });
+        let failure = written.err();
+        notices.extend(
+            failure
+                .map(|error| format!("No verdict is remembered: cannot write {path}: {error:#}.")),
+        );
     }
 }
 
-/// All the text up to the edit, since a place alone may come to mean other code.
-fn key(mutant: &Mutant) -> String {
+fn exact_key(mutant: &Mutant) -> String {
     let Mutant { source, range, replacement, runs_every_test, .. } = mutant;
-    digest((&source.path, &source.text[..range.end], range.start, replacement, runs_every_test))
+    digest((&source.path, &source.text[range.clone()], range, replacement, runs_every_test))
+}
+
+/// Outlasts edits to other lines.
+fn loose_key(mutant: &Mutant) -> String {
+    let Mutant { source, range, .. } = mutant;
+    let line = source.lines_around(&(range.start..range.start));
+    digest((&source.path, mutant.description(), range.start - line.start, &source.text[line]))
 }
 
 fn parse(text: &str) -> Result<Vec<Run>, String> {
@@ -122,7 +154,7 @@ mod tests {
 
         #[test]
         fn no_changed_letter_and_no_cut_goes_unnoticed(at in any::<prop::sample::Index>(), letter in "[!-~]") {
-            let body = r#"[{"testers":[],"world":{"rest":"1","tests":[]},"verdicts":{}}]"#;
+            let body = r#"[{"world":"1","verdicts":{},"killers":{}}]"#;
             let text = format!("{TITLE} {FORMAT} {}\n{body}", digest(body));
             prop_assert!(parse(&text).is_ok());
             let at = at.index(text.len());

@@ -1,17 +1,22 @@
-//! A digest of everything that a verdict depends on.
+//! A digest of everything that a verdict may depend on. No guess is made at what a test reads.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::Command;
-use std::{env, fs};
+use std::env;
+use std::fs::File;
+use std::io::Read;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::inputs::{Build, Inputs, SETTINGS};
-use super::outline::{self, Kind};
+use super::outsiders::Outsiders;
+use crate::cargo::Toolchain;
 use crate::cli::Testing;
-use crate::scratch::digest;
+use crate::config::{self, Config};
+use crate::exit::usage;
+use crate::output;
+use crate::project::Project;
+use crate::scratch::{Scratch, digest, resolve};
 
 /// Variables that say which shell, terminal or CI job this is. They count only if the source names
 /// them. Every other variable always counts. A final `*` stands for any ending.
@@ -19,131 +24,132 @@ const INCIDENTAL: &str = "_ PWD OLDPWD SHLVL TERM* COLORTERM COLUMNS LINES SSH_*
     VSCODE_* ITERM_* XDG_SESSION_* HOSTNAME INVOCATION_ID JOURNAL_STREAM SYSTEMD_* MEMORY_PRESSURE_* \
     GITHUB_* RUNNER_* ACTIONS_* INPUT_* CI_* GITLAB_* PLAYPROOF_TRACE PLAYPROOF_WORK_DIR";
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct World {
-    /// Of the compiler, the options, the environment, and the files without their test functions.
-    pub rest: String,
-    /// Of each test function.
-    pub tests: BTreeSet<String>,
+pub struct World<'a> {
+    project: &'a Project,
+    scratch: &'a Scratch,
+    /// The strings in the workspace's Rust files.
+    strings: BTreeSet<String>,
+    /// Of the workspace's files and the options, and so the same on every machine.
+    pub shared: String,
 }
 
-/// What the builds of a run have in common.
-pub struct Surroundings<'a> {
-    inputs: &'a Inputs<'a>,
-    digest: String,
-}
+impl<'a> World<'a> {
+    pub fn of(
+        project: &'a Project,
+        scratch: &'a Scratch,
+        config: &Config,
+        testing: &Testing,
+    ) -> Result<Self> {
+        let sources = scratch.sources(project);
+        let pieces = sources.iter().filter(|it| it.path.extension() == Some("rs"));
+        let pieces =
+            pieces.flat_map(|source| source.text.split('"').filter(|it| !it.contains('\n')));
+        let strings = BTreeSet::from_iter(pieces.map(str::to_owned));
+        let mut world = World { project, scratch, strings, shared: String::new() };
 
-impl<'a> Surroundings<'a> {
-    pub fn new(inputs: &'a Inputs<'a>, testing: &Testing) -> Result<Self> {
-        let root = &inputs.project.root;
-        let rustc = env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
-        let compiler = Command::new(rustc).arg("-vV").current_dir(root).output();
-        let us = (env!("CARGO_PKG_VERSION"), env::current_exe()?.metadata()?.len());
-        let home = env::var("CARGO_HOME").ok().map(Utf8PathBuf::from);
-        let home = home.or_else(|| Utf8PathBuf::try_from(dirs::home_dir()?.join(".cargo")).ok());
-        let mut settings = Vec::from_iter(
-            home.iter().flat_map(|it| ["config.toml", "config"].map(|name| it.join(name))),
-        );
-        settings.extend(root.ancestors().flat_map(|folder| SETTINGS.map(|name| folder.join(name))));
-        // A path dependency may take its dependencies from a workspace above it.
-        let above = inputs.outsiders.iter().flat_map(|folder| folder.ancestors());
-        settings.extend(above.map(|folder| folder.join("Cargo.toml")));
-        let settings = Vec::from_iter(settings.iter().filter_map(|path| fs::read(path).ok()));
-        let outsiders = inputs.outsiders.iter().map(|folder| contents(folder));
-        let digest = digest((
-            compiler.context("cannot start rustc")?.stdout,
-            us,
-            root.file_name(),
-            options(inputs, testing),
-            settings,
-            outsiders.collect::<Result<Vec<_>>>()?,
-        ));
-        Ok(Surroundings { inputs, digest })
+        let unread = patterns(&config.unread)?;
+        // Or accepting a survivor would undo every verdict.
+        let reads_settings = world.strings.iter().any(|it| it.ends_with(config::FILE_NAME));
+        let mut files = Vec::new();
+        for path in scratch.paths().filter(|path| reads_settings || *path != config::FILE_NAME) {
+            let full = project.root.join(path);
+            let is_code = path.extension() == Some("rs") || path.file_stem() == Some("Cargo");
+            if (full.is_symlink() || !full.is_dir())
+                && (is_code || !unread.matched_path_or_any_parents(path, false).is_ignore())
+                && !output::is_ours(&full, head)
+            {
+                let target = full.read_link().ok().filter(|target| target.is_relative());
+                files.push((path, target, world.contents(&full)?));
+            }
+        }
+        let testing = Testing { jobs: None, work_dir: None, verify: 0, ..testing.clone() };
+        let folder = project.folder.strip_prefix(&project.root).ok();
+        world.shared = digest((files, folder, format!("{testing:?} {:?}", project.config)));
+        Ok(world)
     }
 
-    pub fn world(&self, build: &Build) -> Result<World> {
-        let inputs = self.inputs;
-        let (mut files, mut tests) = (Vec::new(), BTreeSet::new());
-        for path in inputs.files.iter().filter(|path| inputs.may_read(build, path)) {
-            let full = inputs.project.root.join(path);
-            let is_called = path.extension() == Some("rs")
-                && inputs.package_in(build, path).is_some()
-                && !inputs.names(build, path.file_name().unwrap_or_default());
-            let text = is_called.then(|| fs::read_to_string(&full).ok()).flatten();
-            files.push((
-                path,
-                match text {
-                    Some(text) => {
-                        without_tests(&text, |test| _ = tests.insert(digest((path, test))))
-                    }
-                    None => contents(&full)?,
-                },
-            ));
+    /// With the compiler, the environment and what lies outside the workspace. `None` if the
+    /// dependencies may change unseen, for want of a lock file.
+    pub fn on_this_machine(&self, toolchain: &Toolchain<'_>) -> Result<Option<String>> {
+        let World { project, scratch, .. } = self;
+        let outsiders = Outsiders::of(project)?;
+        let mut dependencies = project.metadata.packages.iter().flat_map(|it| &it.dependencies);
+        let may_fetch = !outsiders.packages.is_empty() || dependencies.any(|it| it.path.is_none());
+        if may_fetch && !project.root.join("Cargo.lock").exists() {
+            return Ok(None);
         }
-        let variables = env::vars_os().filter(|(name, _)| {
+        let variables = BTreeMap::from_iter(env::vars_os().filter(|(name, _)| {
             let name = name.to_string_lossy();
             let matches =
                 |it: &str| it.strip_suffix('*').map_or(name == it, |it| name.starts_with(it));
             !INCIDENTAL.split_whitespace().any(matches)
-                || (name != "_" && inputs.names(build, &name))
-        });
-        let rest = digest((&self.digest, &build.testers, files, BTreeMap::from_iter(variables)));
-        Ok(World { rest, tests })
+                || (name != "_" && self.strings.contains(&*name))
+        }));
+        let values = variables.values().filter_map(|value| value.to_str());
+        let named = values.chain(outsiders.words.iter().chain(&self.strings).map(String::as_str));
+        let named = named.map(Utf8Path::new).filter(|it| it.is_absolute() && it.is_file());
+        // What cannot be read cannot matter to a test either.
+        let named = Vec::from_iter(named.map(|file| scratch.digest_of(file).ok()));
+        let settings = outsiders.settings.iter().map(|file| scratch.digest_of(file));
+        let packages = outsiders.packages.iter().map(|folder| self.contents(folder));
+        let us = scratch.digest_of(&Utf8PathBuf::try_from(env::current_exe()?)?)?;
+        Ok(Some(digest((
+            (&self.shared, project.root.file_name(), toolchain.version(), us),
+            (&variables, named),
+            settings.collect::<Result<Vec<_>>>()?,
+            packages.collect::<Result<BTreeSet<_>>>()?,
+        ))))
     }
-}
 
-/// The options that may change a verdict.
-pub fn options(inputs: &Inputs<'_>, testing: &Testing) -> String {
-    let testing = Testing { jobs: None, work_dir: None, verify: 0, ..testing.clone() };
-    format!("{testing:?} {:?}", inputs.project.config)
-}
-
-/// The digest of a source with its test functions cut out. Each goes to `take`, with its module.
-fn without_tests(text: &str, mut take: impl FnMut((&str, &str))) -> String {
-    let items =
-        text.contains("#[test]").then(|| outline::items(text)).flatten().unwrap_or_default();
-    let (mut rest, mut from) = (String::new(), 0);
-    for item in items.iter().filter(|item| item.kind == Kind::Test) {
-        let parts = text.get(from..item.range.start).zip(text.get(item.range.clone()));
-        if let Some((before, test)) = parts.filter(|(_, test)| test.contains("#[test]")) {
-            rest += before.trim_end();
-            take((&item.context, test));
-            from = item.range.end;
+    /// The digest of a file, or of all the files in a folder, behind links too.
+    fn contents(&self, path: &Utf8Path) -> Result<String> {
+        let file = |path: &Utf8Path| {
+            anyhow::Ok((self.scratch.digest_of(&resolve(path))?, is_program(path)))
+        };
+        if path.is_file() {
+            return Ok(digest(file(path)?));
         }
+        let mut walker = ignore::WalkBuilder::new(path);
+        walker.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp);
+        let work = self.scratch.folder.clone();
+        walker.filter_entry(move |it| {
+            it.file_name() != ".git"
+                && it.path() != work
+                && !it.path().join("CACHEDIR.TAG").exists()
+        });
+        let mut files = Vec::new();
+        // A link that leads nowhere, or in a circle, holds nothing more.
+        for entry in walker.build().flatten().filter(|entry| entry.path().is_file()) {
+            let full = Utf8PathBuf::try_from(entry.into_path())?;
+            files.push((full.strip_prefix(path)?.to_owned(), file(&full)?));
+        }
+        Ok(digest(files))
     }
-    digest(rest + text[from..].trim_end())
 }
 
-/// The digest of a file, or of all the files in a folder, behind links too.
-pub fn contents(path: &Utf8Path) -> Result<String> {
-    let mut walker = ignore::WalkBuilder::new(path);
-    walker.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp);
-    walker.filter_entry(|it| it.file_name() != ".git" && !it.path().join("CACHEDIR.TAG").exists());
-    let mut files = Vec::new();
-    // A link that leads nowhere, or in a circle, holds nothing more.
-    for entry in walker.build().flatten().filter(|entry| entry.path().is_file()) {
-        let (full, name) = (entry.path(), entry.path().strip_prefix(path)?.to_owned());
-        let bytes = fs::read(full).with_context(|| format!("cannot read {}", full.display()))?;
-        files.push((name, digest(bytes)));
-    }
-    Ok(digest(files))
+#[cfg(unix)]
+fn is_program(path: &Utf8Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata().is_ok_and(|data| data.permissions().mode() & 0o100 != 0)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+#[cfg(not(unix))]
+fn is_program(_path: &Utf8Path) -> bool {
+    false
+}
 
-    fn split(text: &str) -> (String, Vec<String>) {
-        let mut tests = Vec::new();
-        (without_tests(text, |(_, test)| tests.push(test.to_owned())), tests)
-    }
+/// The beginning of a file, which is empty if it cannot be read.
+fn head(path: &Utf8Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    _ = File::open(path).and_then(|file| file.take(64).read_to_end(&mut bytes));
+    bytes
+}
 
-    #[test]
-    fn a_new_test_changes_nothing_else_and_a_new_helper_does() {
-        let text = "// é\nfn f() {}\nmod t {\n    #[test]\n    fn a() {}\n}\n";
-        let with = |more: &str| split(&text.replace("}\n}", &format!("}}\n\n    {more}\n}}")));
-        let tests = ["#[test]\n    fn a() {}", "#[test] fn b() {}"];
-        assert_eq!(with(tests[1]), (split(text).0, tests.map(String::from).to_vec()));
-        assert_ne!(with("fn b() {}").0, split(text).0);
+fn patterns(lines: &[String]) -> Result<Gitignore> {
+    let refuse = |error| usage(format!("in {}, under `unread`: {error}", config::FILE_NAME));
+    let mut builder = GitignoreBuilder::new("");
+    for line in lines {
+        builder.add_line(None, &line.trim().replace('\\', "/")).map_err(refuse)?;
     }
+    builder.build().map_err(refuse)
 }

@@ -17,7 +17,6 @@ pub struct Bench {
 impl Bench {
     /// Starts a new target folder from another bench's, so that dependencies are compiled only
     /// once. No package of the workspace is taken over, since its source differs between benches.
-    #[allow(dead_code, reason = "for the rebuilding lanes")]
     pub fn borrow_dependencies(&self, lender: &Bench) -> Result<()> {
         if self.target.exists() || !lender.target.exists() || !lender.tree.exists() {
             return Ok(());

@@ -1,14 +1,16 @@
 //! Runs the woven tests with no mutant on, to learn what each reaches and costs.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::Result;
 use cargo_metadata::camino::Utf8Path;
 
 use super::pool;
-use super::trial::{Desk, Purpose, Trial, Tried};
+use super::trial::{Desk, Purpose, TIGHT_STACK, Trial, Tried};
 use super::unsteady::Unsteady;
+use crate::process::Stack;
 use crate::shim::Launch;
 use crate::switch::{Site, Steps, Switch};
 
@@ -24,6 +26,8 @@ pub struct Witness {
     pub steps: Steps,
     pub time: Duration,
     pub stack_bytes: u64,
+    /// Whether it passes with a tight stack, once that has been tried.
+    fits_tight_stack: OnceLock<bool>,
     sites: Vec<Site>,
 }
 
@@ -69,7 +73,7 @@ impl Baseline {
         for (index, first) in attempted {
             let (last, mut failures) = until_it_passes(first, &desks[0], trial(index))?;
             if last.has_passed() {
-                let names = |tried: &Tried| blamed(tried, || name_of(&launches[index]));
+                let names = |tried: &Tried| blamed(tried, || launches[index].name());
                 if together.contains(&index) && !failures.is_empty() {
                     unsteady.extend(names(&failures.remove(0)));
                 }
@@ -164,6 +168,7 @@ impl Baseline {
             test,
             steps: tried.log.steps,
             time: tried.time,
+            fits_tight_stack: OnceLock::new(),
             stack_bytes: tried.log.stack_bytes,
             sites: tried.log.sites,
         });
@@ -211,6 +216,18 @@ impl Baseline {
             && doctest_succeeded.is_none()
     }
 
+    /// Optimised code needs less stack than the real build, so a whole program gets far less, if
+    /// that is enough for it with no mutant on.
+    pub fn tight_stack(&self, witness: usize, desk: &Desk) -> Option<Stack> {
+        let Witness { test, fits_tight_stack, .. } = &self.witnesses[witness];
+        let fits = || {
+            let trial = self.trial(witness, Switch::Off, Purpose::Names);
+            desk.run(Trial { stack: Some(TIGHT_STACK), ..trial }).is_ok_and(|it| it.has_passed())
+        };
+        (self.is_sped_up && test.is_none() && *fits_tight_stack.get_or_init(fits))
+            .then_some(TIGHT_STACK)
+    }
+
     pub fn trial<'a>(
         &'a self,
         witness: usize,
@@ -229,7 +246,7 @@ impl Baseline {
     /// A test's name, or else its program's.
     pub fn name(&self, witness: usize) -> String {
         let Witness { launch, test, .. } = &self.witnesses[witness];
-        test.clone().unwrap_or_else(|| name_of(&self.launches[*launch]))
+        test.clone().unwrap_or_else(|| self.launches[*launch].name())
     }
 
     /// How long the quickest test that reaches a site takes.
@@ -249,7 +266,7 @@ impl Baseline {
 }
 
 fn recording<'a>(launch: &'a Launch, test: Option<&'a str>, purpose: Purpose<'a>) -> Trial<'a> {
-    Trial { launch, test, switch: Switch::Record, purpose, time: None }
+    Trial { launch, test, switch: Switch::Record, purpose, time: None, stack: None }
 }
 
 /// Tries again, while nothing else runs. Returns the last attempt, and those before it.
@@ -268,14 +285,4 @@ fn blamed(tried: &Tried, program: impl FnOnce() -> String) -> BTreeSet<String> {
         failed.insert(program());
     }
     failed
-}
-
-fn name_of(launch: &Launch) -> String {
-    let stem = launch.program.file_stem().unwrap_or_default().to_string_lossy();
-    // nextest starts a program once for each test.
-    match launch.arguments.iter().skip_while(|argument| *argument != "--exact").nth(1) {
-        Some(test) => test.clone(),
-        None if launch.doctest_succeeded.is_some() => format!("doctest {stem}"),
-        None => launch.crate_name(),
-    }
 }

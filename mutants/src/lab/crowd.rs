@@ -12,7 +12,7 @@ use anyhow::Result;
 
 use super::baseline::Baseline;
 use super::pool;
-use super::trial::{Desk, Purpose};
+use super::trial::{Desk, Purpose, Trial};
 use crate::runtime::MUTANTS_ON_MAX;
 use crate::switch::{On, Switch};
 
@@ -41,7 +41,8 @@ pub fn confirm(
                 let on = Vec::from_iter(crowd.iter().map(|&at| mutants[at]));
                 let switch = Switch::On { mutants: &on, unmutated: witness.steps, plays_on: false };
                 let purpose = Purpose::Verdict { unsteady: &BTreeSet::new() };
-                let tried = desk.run(baseline.trial(whole, switch, purpose))?;
+                let stack = baseline.tight_stack(whole, desk);
+                let tried = desk.run(Trial { stack, ..baseline.trial(whole, switch, purpose) })?;
                 // One that exits with success would keep the tests of the others from running.
                 let ran_all = baseline.tests_apart(witness.launch) == tried.transcript.tests.len();
                 let has_passed = tried.has_passed() && ran_all && !tried.log.is_in_doubt;

@@ -14,10 +14,11 @@ use super::judge::Ruling;
 use super::nextest::NextestRules;
 use super::order::Record;
 use super::pace::Pace;
-use super::trial::{Desk, Outcome, Purpose, Trial, Tried};
+use super::trial::{Desk, Outcome, Purpose, ROOMY_STACK, Trial, Tried};
 use super::unsteady::Unsteady;
 use super::{Grounds, Judgement};
 use crate::mutant::Mutant;
+use crate::process::Stack;
 use crate::runtime::STACK_BYTES_UNLOGGED;
 use crate::switch::{On, Switch};
 
@@ -77,7 +78,14 @@ pub enum Evidence {
 
 impl Case<'_> {
     pub fn weigh(&self, witness: usize, patience: Patience) -> Result<Evidence> {
-        let tried = self.try_with(witness, patience, self.verdict_only())?;
+        let tight = self.baseline.tight_stack(witness, self.desk);
+        let mut tried = self.try_on(tight, witness, patience, self.verdict_only())?;
+        if tight.is_some() && matches!(tried.outcome, Outcome::Crashed | Outcome::Failed) {
+            tried = self.try_with(witness, patience, self.verdict_only())?;
+            if tried.has_passed() {
+                return Ok(Evidence::NeedsRebuild);
+            }
+        }
         let is_played_out = matches!(patience, Patience::Clock { .. });
         let settled = |verdict| {
             let failed = self.baseline.blamed(witness, &tried);
@@ -193,7 +201,7 @@ impl Case<'_> {
     /// if it is deep in a thread that chose its own size.
     fn may_want_stack(&self, witness: usize, tried: &Tried) -> Result<bool> {
         let patience = Patience::Clock { suspected_after: Duration::ZERO };
-        let roomy = self.try_with(witness, patience, Purpose::RoomyStack)?;
+        let roomy = self.try_on(Some(ROOMY_STACK), witness, patience, self.verdict_only())?;
         let got_no_more = roomy.outcome == Outcome::Crashed
             && self.is_deeper(witness, tried)
             && roomy.log.stack_bytes < 2 * tried.log.stack_bytes;
@@ -202,6 +210,16 @@ impl Case<'_> {
 
     pub fn try_with(
         &self,
+        witness: usize,
+        patience: Patience,
+        purpose: Purpose<'_>,
+    ) -> Result<Tried> {
+        self.try_on(None, witness, patience, purpose)
+    }
+
+    fn try_on(
+        &self,
+        stack: Option<Stack>,
         witness: usize,
         patience: Patience,
         purpose: Purpose<'_>,
@@ -220,7 +238,8 @@ impl Case<'_> {
         };
         let plays_on = !matches!(patience, Patience::Budget);
         let switch = Switch::On { mutants: &[self.on], unmutated: unmutated.steps, plays_on };
-        let trial = Trial { time: Some(time), ..self.baseline.trial(witness, switch, purpose) };
+        let trial =
+            Trial { time: Some(time), stack, ..self.baseline.trial(witness, switch, purpose) };
         let tried = self.desk.run(trial)?;
         // No optimisation shortens a wait for the clock.
         if !matches!(tried.outcome, Outcome::TimedOut | Outcome::Stalled) {

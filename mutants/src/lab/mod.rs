@@ -5,6 +5,7 @@ mod crowd;
 mod evidence;
 mod journal;
 mod judge;
+mod left_out;
 mod nextest;
 mod order;
 mod pace;
@@ -92,6 +93,8 @@ pub struct Findings {
     /// The unmutated tests by name, harness checks and plain tests alike.
     pub checks: BTreeMap<String, CheckResult>,
     pub unsteady: Unsteady,
+    /// How many mutants got a build of their own, for each reason.
+    pub rebuilt: BTreeMap<String, usize>,
     /// How many suspected hangs nothing cheaper could settle, and how long they took.
     pub played_out: usize,
     pub playing_out_time: Duration,

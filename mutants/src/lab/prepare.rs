@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use cargo_metadata::Package;
 use playproof_reports::mutant::Verdict;
 
 use super::baseline::Baseline;
+use super::left_out::{Reason, Targets};
 use super::rebuild::Lane;
 use super::session::Session;
 use super::trial::Desk;
@@ -16,7 +16,14 @@ use crate::cli::TestTool;
 use crate::scratch;
 use crate::shim::Launch;
 use crate::switch::{Log, Site};
-use crate::weave::Woven;
+use crate::weave::{Placement, Woven};
+
+/// Why mutants get a build of their own. Each completes "because …".
+const NO_PLACE: &str = "no switch can go there, as in data or a constant that the compiler needs";
+const NOT_COMPILED: &str = "they do not compile behind a switch";
+const OUT_OF_REACH: &str =
+    "a macro, a build script or a child with a cleared environment runs them";
+const NOT_SEEN: &str = "the compiler did not show that it had built them";
 
 /// A woven build whose tests pass.
 pub struct Ready {
@@ -31,6 +38,11 @@ impl Session<'_, '_> {
         let optimised = &self.optimised.clone();
         let Lab { scratch, toolchain, bench, progress, .. } = self.lab;
 
+        if let Some(reason) = toolchain.why_not_woven() {
+            self.test_real_source()?;
+            return Ok(self.give_up(&reason));
+        }
+
         let mut is_real_sound = false;
         loop {
             progress.say(if optimised.tests.is_empty() {
@@ -39,6 +51,7 @@ impl Session<'_, '_> {
                 "Building, optimised"
             });
             let woven = self.weaver.weave();
+            self.note_unwoven(NO_PLACE);
             if toolchain.stray_log().exists() {
                 // Macros and build scripts must run again, to log what they reach of this weave.
                 scratch::remove(&bench.tree)
@@ -52,18 +65,23 @@ impl Session<'_, '_> {
             if !build.has_succeeded {
                 progress.trace(|| build.account());
             }
-            if self.weaver.blame(&woven, &bench.tree, &build.diagnostics) && !build.has_compiled {
+            let has_moved = self.weaver.blame(&woven, &bench.tree, &build.diagnostics);
+            self.note_unwoven(NOT_COMPILED);
+            if has_moved && !build.has_compiled {
                 continue;
             }
 
-            let mut suspects = Vec::new();
+            let (mut suspects, mut trouble) = (Vec::new(), trouble_with(&build));
             if build.has_succeeded && !launches.is_empty() {
                 let (mut baseline, mut desks) = self.run_baseline(launches)?;
                 if let Some(sites) = baseline.failure.take() {
-                    suspects = sites;
+                    let failed = baseline.tests.iter().find(|(_, has_passed)| !**has_passed);
+                    let failed = failed.map_or("a test program", |(name, _)| name);
+                    (suspects, trouble) = (sites, format!("{failed} fails with the switches in"));
                 } else {
                     self.unweave_at(&woven.sites, &Log::read(&toolchain.stray_log())?.sites);
-                    self.settle_not_built(&woven, &build);
+                    self.note_unwoven(OUT_OF_REACH);
+                    self.settle_unseen(&woven, &build, &baseline);
                     let ours = build
                         .artifacts
                         .iter()
@@ -81,36 +99,49 @@ impl Session<'_, '_> {
                 self.test_real_source()?;
             }
             if !self.unweave_at(&woven.sites, &suspects) && !self.weaver.retreat() {
-                let packages = self.packages.join(", ");
-                self.findings.notices.insert(format!(
-                    "The tests of {packages} do not pass woven, so each mutant was rebuilt."
-                ));
-                return Ok(None);
+                return Ok(self.give_up(&trouble));
+            }
+            self.note_unwoven(&trouble);
+        }
+    }
+
+    fn give_up(&mut self, reason: &str) -> Option<Ready> {
+        self.unjudged()
+            .into_iter()
+            .for_each(|index| _ = self.reasons.insert(index, reason.to_owned()));
+        None
+    }
+
+    /// Gives this reason to the mutants that have just come to need a rebuild.
+    fn note_unwoven(&mut self, reason: &str) {
+        for &index in self.mutants {
+            if self.weaver.placement(index) == Placement::Rebuild {
+                self.reasons.entry(index).or_insert_with(|| reason.to_owned());
             }
         }
     }
 
-    /// A package that the tests do not even depend on is untested, and its mutants survive.
-    fn settle_not_built(&mut self, woven: &Woven, build: &Build) {
+    /// Code that no test is built from is untested, and its mutants go on to survive.
+    fn settle_unseen(&mut self, woven: &Woven, build: &Build, baseline: &Baseline) {
         let Lab { project, bench, mutants, .. } = self.lab;
-        let is_built = |package: &&Package| {
-            let manifest = package.manifest_path.strip_prefix(&project.root);
-            let manifest = manifest.map(|manifest| bench.tree.join(manifest));
-            manifest
-                .is_ok_and(|manifest| build.artifacts.iter().any(|it| it.manifest_path == manifest))
-        };
-        let built: Vec<_> = project
-            .metadata
-            .packages
-            .iter()
-            .filter(is_built)
-            .map(|package| package.name.as_str())
-            .collect();
-        for index in woven.not_built(&bench.tree, &build.diagnostics) {
-            if built.contains(&mutants[index].package.as_str()) {
-                self.settle(index, Judgement::woven(Verdict::NotBuilt));
+        let mut unseen = woven.unseen(&bench.tree, &build.diagnostics);
+        unseen.retain(|index| self.mutants.binary_search(index).is_ok());
+        if unseen.is_empty() {
+            return;
+        }
+        let roots = BTreeSet::from_iter(build.artifacts.iter().map(|it| &it.target.src_path));
+        let targets = Targets::of(project, |root| roots.contains(&bench.tree.join(root)));
+        for index in unseen {
+            let is_reached =
+                woven.sites[index].is_some_and(|it| !baseline.reaching(it).1.is_empty());
+            match targets.why_not_seen(&project.root, &mutants[index]) {
+                _ if is_reached => {}
+                Reason::Cfg => self.settle(index, Judgement::woven(Verdict::NotBuilt)),
+                Reason::TargetNotBuilt => {}
+                Reason::Unknown => _ = self.weaver.unweave(index),
             }
         }
+        self.note_unwoven(NOT_SEEN);
     }
 
     fn run_baseline(&mut self, launches: Vec<Launch>) -> Result<(Baseline, Vec<Desk>)> {
@@ -156,5 +187,17 @@ impl Session<'_, '_> {
         self.findings.add_checks(&results, &tested.transcript.tests)?;
         self.findings.has_tests |= tested.transcript.shows_tests();
         if tested.build.has_succeeded { Ok(()) } else { Err(baseline_failed(&tested)) }
+    }
+}
+
+/// What is wrong with a woven build that gave no tests to run.
+fn trouble_with(build: &Build) -> String {
+    match build.errors().next() {
+        Some(error) => {
+            format!("the code does not compile with the switches in ({})", error.message)
+        }
+        None if build.has_succeeded => "cargo started no test program".to_owned(),
+        None if build.has_compiled => "a doctest fails with the switches in".to_owned(),
+        None => "the build fails with the switches in".to_owned(),
     }
 }

@@ -28,8 +28,8 @@ pub struct Lane<'a> {
     bench: Bench,
     /// Known once the unmutated tests have passed here.
     limits: Option<Limits>,
-    /// Known once the unmutated workspace has been built here.
-    build_timeout: Option<Duration>,
+    /// The longest that the unmutated workspace has taken to build here.
+    build_time: Duration,
     /// The tests that gave two results here.
     unsteady: BTreeSet<String>,
     has_killed: bool,
@@ -69,7 +69,7 @@ impl<'a> Lane<'a> {
             packages,
             bench: lab.toolchain.bench(&format!("real-{number}")),
             limits: None,
-            build_timeout: None,
+            build_time: Duration::ZERO,
             unsteady: BTreeSet::new(),
             has_killed: false,
         }
@@ -223,12 +223,10 @@ impl<'a> Lane<'a> {
     }
 
     fn build_unmutated(&mut self) -> Result<Build> {
-        self.borrow_dependencies()
-            .with_context(|| format!("cannot prepare {}", self.bench.target))?;
+        self.bench.borrow_dependencies(&self.lab.bench)?;
         let started = Instant::now();
         let (build, _) = self.build(None)?;
-        let timeout = (started.elapsed() * BUILD_TIME_FACTOR).max(BUILD_TIME_MIN);
-        self.build_timeout = self.build_timeout.max(Some(timeout));
+        self.build_time = self.build_time.max(started.elapsed());
         Ok(build)
     }
 
@@ -244,7 +242,14 @@ impl<'a> Lane<'a> {
             let (build, ending) = Build::run(command, limits, |_| (), |_| false)?;
             anyhow::Ok((build, matches!(ending, Ending::TimedOut | Ending::Stalled)))
         };
-        let timeout = mutant.and(self.build_timeout);
+        let project = self.lab.project;
+        let scaled = project
+            .build_timeout_multiplier
+            .map(|factor| self.build_time.mul_f64(factor).max(BUILD_TIME_MIN));
+        if let Some(theirs) = project.build_timeout.or(scaled) {
+            return attempt(mutant.and(Some(theirs)));
+        }
+        let timeout = mutant.and(Some((self.build_time * BUILD_TIME_FACTOR).max(BUILD_TIME_MIN)));
         let (build, has_timed_out) = attempt(timeout)?;
         let has_slow_constant = build.diagnostics.iter().any(is_slow_constant);
         match has_timed_out && !has_slow_constant {
@@ -282,50 +287,5 @@ impl<'a> Lane<'a> {
             ending => ending,
         };
         Ok(Tested { build, transcript, ending })
-    }
-
-    /// Starts a new lane from the woven build, so that dependencies are compiled only once.
-    fn borrow_dependencies(&self) -> Result<()> {
-        let (from, to) = (self.lab.bench.target.clone(), &self.bench.target);
-        if to.exists() || !from.exists() {
-            return Ok(());
-        }
-        let members: Vec<_> = self
-            .lab
-            .project
-            .metadata
-            .packages
-            .iter()
-            .map(|package| package.name.to_string())
-            .collect();
-        let enters = move |path: &Utf8Path| {
-            let package = path
-                .file_name()
-                .and_then(|name| name.rsplit_once('-'))
-                .map(|(package, _hash)| package);
-            let is_fingerprint =
-                path.parent().is_some_and(|parent| parent.ends_with(".fingerprint"));
-            !(is_fingerprint && members.iter().any(|member| Some(member.as_str()) == package))
-        };
-        let unfinished = to.with_extension("unfinished");
-        scratch::remove(&unfinished)?;
-        fs::create_dir_all(&unfinished)?;
-        for (path, kind) in scratch::walk(&from, false, enters)? {
-            let (from, to) = (from.join(&path), unfinished.join(&path));
-            if kind.is_dir() {
-                fs::create_dir(to)?;
-            // rustc replaces a library and never writes into one, so a link is as good as a copy.
-            } else if kind.is_file()
-                && !(path.extension() == Some("rlib") && fs::hard_link(&from, &to).is_ok())
-            {
-                fs::copy(&from, &to)?;
-                fs::File::options()
-                    .append(true)
-                    .open(&to)
-                    .or_else(|_| fs::File::open(&to))?
-                    .set_modified(from.metadata()?.modified()?)?;
-            }
-        }
-        Ok(fs::rename(unfinished, to)?)
     }
 }

@@ -1,6 +1,6 @@
 //! Judges the mutants that one set of packages tests: weave, build, run, and rebuild the rest.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::RwLock;
 use std::time::Instant;
 
@@ -21,6 +21,8 @@ const OPTIMISED_MUTANTS_MIN: usize = 40;
 /// A further lane costs a whole build, which fewer mutants than this do not pay back.
 const LANE_MUTANTS_MIN: usize = 8;
 
+const IN_DOUBT: &str = "the result may depend on the real build's speed, stack or line numbers";
+
 pub struct Session<'a, 'w> {
     pub lab: &'a Lab<'a>,
     pub packages: &'a [String],
@@ -35,6 +37,8 @@ pub struct Session<'a, 'w> {
     pub suspects: Suspects,
     /// The woven mutants that only a real build can judge.
     pub doubts: BTreeSet<usize>,
+    /// Why each of the others needs one.
+    pub reasons: HashMap<usize, String>,
     pub started: Instant,
 }
 
@@ -47,7 +51,7 @@ impl<'a, 'w> Session<'a, 'w> {
         journal: &'a Journal,
         findings: &'a mut Findings,
     ) -> Self {
-        let (optimised, suspects, doubts) = Default::default();
+        let (optimised, suspects, doubts, reasons) = Default::default();
         let (is_serial, started) = (false, Instant::now());
         Session {
             lab,
@@ -60,6 +64,7 @@ impl<'a, 'w> Session<'a, 'w> {
             optimised,
             suspects,
             doubts,
+            reasons,
             started,
         }
     }
@@ -91,6 +96,8 @@ impl<'a, 'w> Session<'a, 'w> {
     fn settle_by_rebuilding(&mut self, mutants: &[usize], doing: &'static str) -> Result<()> {
         for (&index, judgement) in mutants.iter().zip(self.rebuild(mutants, doing)?) {
             self.findings.judgements[index] = Some(judgement);
+            let reason = self.reasons.remove(&index).unwrap_or_else(|| IN_DOUBT.to_owned());
+            *self.findings.rebuilt.entry(reason).or_default() += 1;
         }
         Ok(())
     }

@@ -11,12 +11,13 @@ use playproof_reports::mutant::Verdict;
 use playproof_reports::protocol;
 
 use super::transcript::Transcript;
-use crate::process::{self, Ending, Limits};
+use crate::process::{self, Ending, Limits, Stack};
 use crate::shim::Launch;
 use crate::switch::{Log, Switch};
 
-/// The stack of a test thread when a crash is tried again: many times libtest's own.
-const ROOMY_STACK_BYTES: u64 = 32 << 20;
+/// Stacks for a test's threads and for its main thread, which usually have 2 and 8 MiB.
+pub const ROOMY_STACK: Stack = Stack { thread_bytes: 32 << 20, main_bytes: 64 << 20 };
+pub const TIGHT_STACK: Stack = Stack { thread_bytes: 64 << 10, main_bytes: 256 << 10 };
 
 /// What a worker has to itself.
 pub struct Desk {
@@ -35,6 +36,7 @@ pub struct Trial<'a> {
     pub purpose: Purpose<'a>,
     /// In place of the desk's clock.
     pub time: Option<Duration>,
+    pub stack: Option<Stack>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,8 +47,6 @@ pub enum Purpose<'a> {
     Names,
     /// Learn only whether anything fails, other than these tests.
     Verdict { unsteady: &'a BTreeSet<String> },
-    /// Learn whether a crash is for want of stack alone.
-    RoomyStack,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +95,10 @@ impl Desk {
         Ok(Desk { folder, log, limits })
     }
 
-    pub fn run(&self, Trial { launch, test, switch, purpose, time }: Trial<'_>) -> Result<Tried> {
+    pub fn run(
+        &self,
+        Trial { launch, test, switch, purpose, time, stack }: Trial<'_>,
+    ) -> Result<Tried> {
         let mut command = launch.command();
         match test {
             Some(name) => command.args(["--exact", name, "--include-ignored"]),
@@ -129,7 +132,6 @@ impl Desk {
         };
         let needs_names = unsteady.is_none() || test.is_none();
         let limits = Limits { time: time.or(self.limits.time), ..self.limits };
-        let stack = matches!(purpose, Purpose::RoomyStack).then_some(ROOMY_STACK_BYTES);
         let started = Instant::now();
         let (id, ending) =
             process::run_with_stack(command, limits, stack, needs_names.then_some(&mut read))?;

@@ -41,6 +41,14 @@ pub struct Limits {
     pub memory_bytes: Option<u64>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Stack {
+    /// For each thread that does not ask for a size of its own.
+    pub thread_bytes: u64,
+    /// Only Linux lets us set this.
+    pub main_bytes: u64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Succeeded,
@@ -67,15 +75,14 @@ pub fn run(command: Command, limits: Limits, reader: Option<Reader<'_>>) -> Resu
     Ok(run_with_stack(command, limits, None, reader)?.1)
 }
 
-/// As [`run`], and also returns the child's id. Its threads get this much stack, unless they ask for
-/// a size of their own.
+/// As [`run`], and also returns the child's id.
 pub fn run_with_stack(
     mut command: Command,
     limits: Limits,
-    stack_bytes: Option<u64>,
+    stack: Option<Stack>,
     mut reader: Option<Reader<'_>>,
 ) -> Result<(u32, Ending)> {
-    command.envs(stack_bytes.map(|bytes| ("RUST_MIN_STACK", bytes.to_string())));
+    command.envs(stack.map(|it| ("RUST_MIN_STACK", it.thread_bytes.to_string())));
     let (sender, events) = mpsc::sync_channel(8);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     if reader.is_some() {
@@ -84,7 +91,7 @@ pub fn run_with_stack(
         let sender = sender.clone();
         thread::spawn(move || send_lines(output, &sender));
     }
-    let spawned = system::Group::spawn(&mut command, stack_bytes);
+    let spawned = system::Group::spawn(&mut command, stack.map(|it| it.main_bytes));
     let (mut child, group) =
         spawned.with_context(|| format!("cannot start {}", command.get_program().display()))?;
     // The command holds our copy of the pipe's input, which would keep it from ending.

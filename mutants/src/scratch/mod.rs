@@ -104,6 +104,12 @@ impl Scratch {
         Ok(Scratch { folder, root: root.clone(), entries, copies, digests, _lock })
     }
 
+    /// The same folder and builds, for another state of the project.
+    pub fn reopen(self, project: &Project) -> Result<Scratch> {
+        let entries = listing::list(project, self.folder.parent().unwrap_or(&self.folder))?;
+        Ok(Scratch { root: project.root.clone(), entries, ..self })
+    }
+
     /// An empty folder of ours.
     pub fn fresh_folder(&self, name: &str) -> Result<Utf8PathBuf> {
         let folder = self.folder.join(name);
@@ -114,7 +120,6 @@ impl Scratch {
     }
 
     /// The digest of a file's contents, in the workspace or not. It is read only if it has changed.
-    #[allow(dead_code, reason = "for the audit")]
     pub fn digest_of(&self, path: &Utf8Path) -> Result<String> {
         let read = || {
             let data = path.metadata()?;

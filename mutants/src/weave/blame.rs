@@ -83,8 +83,8 @@ impl Woven {
         })
     }
 
-    /// The mutants that a successful build left out.
-    pub fn not_built(&self, root: &Utf8Path, diagnostics: &[Diagnostic]) -> Vec<usize> {
+    /// The mutants whose markers the compiler never saw in a successful build.
+    pub fn unseen(&self, root: &Utf8Path, diagnostics: &[Diagnostic]) -> Vec<usize> {
         let mut is_built = vec![false; self.sites.len()];
         for warning in
             diagnostics.iter().filter(|warning| warning.message.ends_with("playproof: built"))
@@ -97,13 +97,7 @@ impl Woven {
                 _ => return Vec::new(),
             }
         }
-        // If no marker spoke at all, something may be silencing them.
-        let do_markers_speak = is_built.contains(&true);
-        self.marked
-            .iter()
-            .copied()
-            .filter(|&mutant| do_markers_speak && !is_built[mutant])
-            .collect()
+        self.marked.iter().copied().filter(|&mutant| !is_built[mutant]).collect()
     }
 }
 

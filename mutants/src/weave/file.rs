@@ -257,6 +257,10 @@ impl File {
             let arms = switches.arms.remove(&index).unwrap_or_default();
             let marked = switches.markers.remove(&index);
             if arms.is_empty() && marked.is_none() && !inside.contains_key(&index) {
+                // It has no mutant, but another's may make it recurse.
+                let calls = self.function(index).is_some_and(|it| it.has_calls && it.is_step);
+                let is_counted = calls && !self.is_compile_time(index);
+                wraps.extend(is_counted.then(|| Wrap::new(node.range.clone(), STEP, "")));
                 continue;
             }
             let hosted: Vec<usize> = arms.iter().map(|(mutant, _)| *mutant).collect();

@@ -58,6 +58,7 @@ pub struct Function {
     /// Calling it is a step. A private function that calls nothing is not, nor is `[]` or `*`:
     /// they only ever repeat in a loop, which takes steps of its own.
     pub is_step: bool,
+    pub has_calls: bool,
     /// An `impl` in the body would clash with its own copy.
     pub is_copyable: bool,
 }
@@ -134,6 +135,7 @@ impl Outline {
             open_locals: OpenLocals::of(block),
             is_step: (body.call || !is_private)
                 && !ACCESSORS.iter().any(|name| signature.ident == name),
+            has_calls: body.call,
             is_copyable: !body.implementation,
         };
         self.within(start..inside.end, Kind::Body(function), |this| this.visit_block(block));

@@ -305,7 +305,7 @@ fn what_cannot_compile_or_be_copied_is_known_without_a_build() {
 fn whatever_can_repeat_for_long_counts_steps() {
     let counts = |head: &str, rest: &str| {
         let text = weave(BinaryOperator, &format!("{head} {{ a «+→*» 1; {rest} }}")).1;
-        (text.contains("::step()"), text.contains("::lap("))
+        (text.contains("::step(&mut 0)"), text.contains("::lap("))
     };
     assert_eq!(counts("fn f()", "for _ in 0..16 { b += 1; }"), (false, false));
     assert_eq!(counts("pub fn f()", ""), (true, false));

@@ -15,7 +15,7 @@ fn a_weakened_test_fails_the_audit_which_says_where() {
     project
         .write("bugs.toml", format!("[[mutant]]\n{bug}\nfind = '+ gain'\nreplace = '+ gain + 1'"));
     let Some(project) = committed(project) else { return };
-    project.run(&SINCE).exits(0).says("Scope: 0 of 9 mutants, for the changes since main.");
+    project.run(&SINCE).exits(0).says("Scope: 9 of 9 mutants, compared with main.");
 
     project.edit("src/lib.rs", "assert_eq!(heal(3, 4), 7)", "assert!(heal(3, 4) > 6)");
     let ran = Ran::of(project.command(&SINCE).env_remove("GITHUB_ACTIONS")).exits(2);
@@ -43,13 +43,13 @@ fn a_weakened_test_fails_the_audit_which_says_where() {
 }
 
 #[test]
-fn a_failing_test_fails_an_audit_with_no_mutant_in_scope_and_commands_no_workflow() {
+fn a_failing_test_fails_an_audit_and_commands_no_workflow() {
     let Some(project) = committed(Project::with_library(LIBRARY)) else { return };
     project.write("tests/new.rs", "#[test]\nfn broken() { panic!(\"no\\n::stop-commands::x\") }");
     let ran = Ran::of(
         project.command(&SINCE).env("GITHUB_ACTIONS", "true").env_remove("GITHUB_STEP_SUMMARY"),
     );
-    let ran = ran.exits(4).says("Scope: 0 of 8").says("| ::stop-commands::x");
+    let ran = ran.exits(4).says("Scope: 8 of 8").says("| ::stop-commands::x");
     assert!(!(ran.stdout + &ran.stderr).contains("\n::stop"));
     assert!(project.output("index.html").contains("this run proves nothing"));
 }

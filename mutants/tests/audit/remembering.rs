@@ -113,7 +113,7 @@ fn after_many_random_edits_a_warm_audit_equals_a_cold_one() {
 }
 
 #[test]
-fn prose_and_a_new_test_keep_verdicts_and_a_damaged_cache_is_rebuilt() {
+fn unread_files_keep_verdicts_and_a_damaged_cache_is_rebuilt() {
     let project = Project::with_library(&LIBRARY.replace("heal(3, 4), 7", "heal(2, 2), 4"));
     let audit = |code, remembered| {
         let ran = project.run(&["audit", "--cache-dir", "cache"]).exits(code);
@@ -122,6 +122,7 @@ fn prose_and_a_new_test_keep_verdicts_and_a_damaged_cache_is_rebuilt() {
     };
     audit(2, 0);
     project.write("README.md", "A game.");
+    project.write("playproof.toml", "unread = ['*.md', '*.rs']");
     audit(2, 8);
 
     let cache = project.root.join("cache/playproof.verdicts");
@@ -134,5 +135,26 @@ fn prose_and_a_new_test_keep_verdicts_and_a_damaged_cache_is_rebuilt() {
         "#[test]",
         "#[test]\n    fn more() { assert_eq!(heal(1, 0), 1); }\n\n    #[test]",
     );
-    audit(0, 7);
+    audit(0, 0);
+}
+
+#[test]
+fn a_verdict_does_not_outlive_an_edit_to_a_file_outside_that_the_project_names() {
+    let project = Project::with_library(
+        r#"pub fn die(lives: &mut u8) { *lives = 0; }
+        #[test] fn dies() {
+            let level = std::fs::read_to_string(std::env::var("LEVEL").unwrap()).unwrap();
+            let mut lives = level.parse::<u8>().unwrap() * env!("FACTOR").parse::<u8>().unwrap();
+            die(&mut lives);
+            assert_eq!(lives, 0);
+        }"#,
+    );
+    project.write(".cargo/config.toml", "include = ['../../team.toml']");
+    for (level, factor, code) in [(3, 1, 0), (0, 1, 2), (3, 0, 2), (3, 1, 0)] {
+        project.write("../level", level.to_string());
+        project.write("../team.toml", format!("env.FACTOR = '{factor}'"));
+        let mut audit = project.command(&["audit", "--operators=standard"]);
+        Ran::of(audit.env("LEVEL", project.beside("level"))).exits(code);
+    }
+    assert_eq!(project.remembered(), 1);
 }

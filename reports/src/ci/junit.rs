@@ -18,7 +18,7 @@ impl Report {
             case.set_classname(&suite);
             suites.entry(suite).or_default().push(case);
         };
-        // Without this case, a run with nothing in scope would look like a missing report.
+        // Without this case, a run with no mutants would look like a missing report.
         let stopped = self.problems().next().filter(|problem| problem.kind == Kind::Stopped);
         add("playproof".into(), "the run goes through", status(stopped));
         for check in &self.checks {
@@ -36,7 +36,8 @@ impl Report {
         }
         for mutant in &self.mutants {
             let status = match mutant.verdict {
-                Verdict::Survived => status(Some(self.survivor(mutant))),
+                _ if mutant.needs_attention() => status(Some(self.survivor(mutant))),
+                Verdict::Survived => skipped("it survived before the change too"),
                 verdict if verdict.is_detected() => status(None),
                 verdict => skipped(mutant.reason.as_ref().unwrap_or(&verdict.to_string())),
             };

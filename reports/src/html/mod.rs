@@ -114,9 +114,8 @@ impl Report {
     }
 
     fn attention(&self) -> Markup {
-        let survivors = self.with_verdict(Verdict::Survived).count();
-        let named =
-            self.mutants.iter().enumerate().filter(|(_, it)| it.verdict == Verdict::Survived);
+        let survivors = self.needing_attention().count();
+        let named = self.mutants.iter().enumerate().filter(|(_, it)| it.needs_attention());
         let of = |kind| self.problems().find(|problem| problem.kind == kind);
         html! {
             @if !self.is_clean() {

@@ -120,7 +120,8 @@ pub fn data(report: &Report) -> Markup {
             it.reached_by.as_deref().map(&mut numbered),
             it.reason,
             has_passed.then(|| report.rerun_command(it)),
-            (it.verdict == Verdict::Survived).then(|| report.accept_command(it)),
+            (it.verdict == Verdict::Survived || it.needs_attention())
+                .then(|| report.accept_command(it)),
         ])
     }));
     let named = report.named_mutants.iter().map(|it| json!([it.id, numbered(&it.failed_checks)]));

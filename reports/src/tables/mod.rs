@@ -49,7 +49,7 @@ impl Report {
             page.paragraph(&(place.unwrap_or_default() + &problem.detail));
         }
         self.add_mutants(&mut page, EXCUSED_MUTANTS_MAX);
-        if let Some(first) = self.with_verdict(Verdict::Survived).next() {
+        if let Some(first) = self.needing_attention().next() {
             let (rerun, accept) = (self.rerun_command(first), self.accept_command(first));
             page.verbatim(
                 "text",
@@ -82,7 +82,7 @@ impl Report {
         self.scope.iter().for_each(|scope| add_scope(&mut page, scope));
         let cut = |text: &str| String::from_iter(text.chars().take(SUMMARY_LETTERS_MAX));
         let mut problems = self.problems();
-        let mut survivors = self.with_verdict(Verdict::Survived);
+        let mut survivors = self.needing_attention();
         for problem in problems.by_ref().take(SUMMARY_ROWS_MAX) {
             page.heading(3, &cut(&problem.title));
             if problem.kind == Kind::Survivor {
@@ -149,16 +149,20 @@ impl Report {
             rows,
         );
 
-        for (verdict, title) in [
-            (Verdict::NotBuilt, "Left out of the build"),
-            (Verdict::Accepted, "Accepted survivors"),
-            (Verdict::Survived, "Survivors"),
+        for (verdict, needs_attention, title) in [
+            (Verdict::NotBuilt, false, "Left out of the build"),
+            (Verdict::Accepted, false, "Accepted survivors"),
+            (Verdict::Survived, false, "Survivors from before the change"),
+            (Verdict::NotBuilt, true, "Detected before the change, and now left out of the build"),
+            (Verdict::Survived, true, "Survivors"),
         ] {
-            if has(&verdict) {
+            let mutants = self.with_verdict(verdict);
+            let mut mutants =
+                Vec::from_iter(mutants.filter(|it| it.needs_attention() == needs_attention));
+            if !mutants.is_empty() {
                 page.heading(2, title);
-                let mut mutants = Vec::from_iter(self.with_verdict(verdict));
                 mutants.sort_by_key(|it| (&it.file, it.start.line, it.start.column));
-                let shown = if verdict == Verdict::Survived { usize::MAX } else { excused_max };
+                let shown = if needs_attention { usize::MAX } else { excused_max };
                 let entries = Vec::from_iter(mutants.iter().copied().take(shown).map(entry));
                 page.verbatim("diff", &entries.join("\n"));
                 add_remainder(page, mutants.len() - entries.len());
