@@ -77,8 +77,7 @@ impl<'a> Matcher<'a> {
         let named = self.by_name.get(&(entry.file.as_path(), unquoted(&entry.mutant)));
         // A seal covers what the name quotes.
         let has_name = |&index: &usize| {
-            entry.seal.is_some()
-                || name_key(self.mutants[index].description()) == name_key(&entry.mutant)
+            entry.seal.is_some() || are_alike(self.mutants[index].description(), &entry.mutant)
         };
         named.into_iter().flatten().copied().filter(has_name).collect()
     }
@@ -222,6 +221,14 @@ pub fn covers(generated: &[Mutant], project: &Project, entry: &Acceptance) -> bo
         || project.package_of(&entry.file).is_none_or(|package| is_listed(&package.name))
 }
 
+/// Whether two names that are the same [`unquoted`] quote the same source too.
+fn are_alike(one: &str, other: &str) -> bool {
+    let start = |name| name_key(name).chars().take(LETTERS_BEFORE_CUT).collect::<String>();
+    // The layout may also decide whether a quotation is cut at all.
+    name_key(one) == name_key(other)
+        || (one.contains("...") != other.contains("...") && start(one) == start(other))
+}
+
 fn name_key(description: &str) -> String {
     let (head, tail) = description.rsplit_once("...").unwrap_or(("", description));
     let letters = |text: &str| Vec::from_iter(text.chars().filter(|&letter| !is_layout(letter)));
@@ -309,6 +316,14 @@ mod tests {
         assert_eq!(meant("a + b", 1, "a + bc;\na + b"), [0; 0]);
         assert_eq!(meant("a + b;", 1, "a + c;\na + b;"), [0; 0]);
         assert_eq!(meant("+ b", 1, "a + b;"), [0]);
+    }
+
+    #[test]
+    fn a_name_is_the_same_whether_or_not_its_quotation_is_cut() {
+        let whole = "delete statement table(first, second, third) in f";
+        assert!(are_alike(whole, "delete statement table( first, second, th... in f"));
+        assert!(!are_alike(whole, "delete statement table( first, other, th... in f"));
+        assert!(!are_alike(whole, "delete statement table(first, second, fourth) in f"));
     }
 
     proptest! {

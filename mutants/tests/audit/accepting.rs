@@ -14,13 +14,15 @@ fn a_project_adopts_the_audit_by_accepting_all_and_then_refuses_new_survivors() 
     project.run(&all).exits(1).says("Run `cargo playproof audit` first");
     project.run(&AUDIT).exits(2);
     assert_eq!(project.run(&all).exits(0).stdout, "playproof.toml: 2 survivors accepted.\n");
-    let entry = |nth| {
+    // Users commit these seals, so they must never change.
+    let entry = |seal| {
         format!(
             "\n[[accept]]\nfile = \"src/lib.rs\"\nmutant = \"replace ^ with | in total\"\n\
-             code = \"a ^ b ^ a\"\nnth = {nth}\nreason = \"Before the audit\"\n"
+             code = \"a ^ b ^ a\"\nseal = \"{seal}\"\nreason = \"Before the audit\"\n"
         )
     };
-    let expected = format!("# Ours.\nformat = 1 # for now\n{}{}", entry(1), entry(2));
+    let entries = entry("b3ed2bb83c07955c") + &entry("61af1c3a7008edc0");
+    let expected = format!("# Ours.\nformat = 1 # for now\n{entries}");
     assert_eq!(
         project.read("playproof.toml").trim_start_matches('\u{feff}'),
         expected.replace('\n', "\r\n")
