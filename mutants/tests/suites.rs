@@ -93,6 +93,8 @@ fn a_dropped_suite_or_exit_code_is_refused() {
         project.set(TARGET, code).judge(&[]).exits(1).says(&format!("tests/s.rs:2: {fault}"));
     }
     project.set("", "#[test] fn plays() { let _suite = HERO; }").judge(&[]).exits(1).says(no_run);
+    project.write("src/lib.rs", format!("{LIBRARY}\n#[test] fn plays() {{ {HERO}.run(); }}"));
+    project.set("", "").judge(&[]).exits(1).says(&format!("src/lib.rs:2: {no_code}"));
 }
 
 /// One project serves for all of these, since each would have to build the harness.

@@ -20,7 +20,7 @@ pub struct Survey<'a> {
     selection: Selection,
     /// Every target but the library. Empty if the package has no way to the harness.
     programs: Vec<Program<'a>>,
-    /// Its own library, and those of the members that it depends on.
+    /// Its own library, and after that those of the members that it depends on.
     libraries: Vec<Sketch>,
 }
 
@@ -135,9 +135,15 @@ impl<'a> Survey<'a> {
                 Some(place) if !self.runs(program) => {
                     faults.push(Fault::SwitchedOff { place, target, manifest });
                 }
-                _ if self.runs(program) => faults.extend(graph.drops()),
+                _ if self.runs(program) => faults.extend(graph.drops(|_| true)),
                 _ => {}
             }
+        }
+        // Outside the tests, a suite may be played only for show.
+        let has_library = self.package.targets.iter().any(is_library);
+        let programs = self.programs.iter().filter(|it| it.target.is_bin()).map(|it| &it.sketch);
+        for sketch in self.libraries.first().filter(|_| has_library).into_iter().chain(programs) {
+            faults.extend(Graph::new(sketch, &self.libraries).drops(|function| function.is_test));
         }
         faults
     }
@@ -259,9 +265,12 @@ impl<'a> Graph<'a> {
         main.filter(|main| gives_code(main) || self.runs_suite(main))
     }
 
-    fn drops(&self) -> Vec<Fault> {
-        let functions =
-            self.own.functions.iter().filter(|it| !it.may_be_left_out && !it.expects_panic);
+    fn drops(&self, is_wanted: fn(&Function) -> bool) -> Vec<Fault> {
+        let functions = self
+            .own
+            .functions
+            .iter()
+            .filter(|it| is_wanted(it) && !it.may_be_left_out && !it.expects_panic);
         let drops = functions.flat_map(|function| &function.drops).filter(|_| self.knows_suites);
         drops.filter_map(|(chain, place)| self.fault_in(chain, place.clone())).collect()
     }
