@@ -116,3 +116,38 @@ pub fn digest_contents(path: &Utf8Path) -> io::Result<String> {
         file.consume(count);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fact_outlives_the_run_but_no_edit_and_needs_a_settled_stamp() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = Utf8Path::from_path(folder.path()).unwrap();
+        let (path, open) = (top.join("level"), || Ledger::open(top.join("ledger")));
+        let stamp = || Stamp::of(&path.metadata().unwrap());
+        fs::write(&path, "one").unwrap();
+        open().note(&path, Stamp { is_settled: false, ..stamp() }, "early".into());
+        assert_eq!(open().recall(&path, &stamp()), None);
+
+        while !stamp().is_settled {
+            std::thread::sleep(TICK);
+        }
+        open().note(&path, stamp(), "known".into());
+        assert_eq!(open().recall(&path, &stamp()).as_deref(), Some("known"));
+        fs::write(&path, "two").unwrap();
+        assert_eq!(open().recall(&path, &stamp()), None);
+    }
+
+    #[test]
+    fn a_digest_covers_the_last_byte_of_a_long_file() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let ending_in = |last| {
+            fs::write(&file, [vec![0; 3 * BUFFER_BYTES], vec![last]].concat()).unwrap();
+            digest_contents(Utf8Path::from_path(file.path()).unwrap()).unwrap()
+        };
+        assert_eq!(ending_in(1), ending_in(1));
+        assert_ne!(ending_in(1), ending_in(2));
+    }
+}
