@@ -31,13 +31,23 @@ cfg_select! {
     windows => {
         use std::ffi::c_void;
         use std::os::windows::io::AsHandle;
+        use std::sync::LazyLock;
 
         const DLL_PROCESS_DETACH: u32 = 0;
+        const DLL_PROCESS_ATTACH: u32 = 1;
+        const DLL_THREAD_ATTACH: u32 = 2;
 
         #[link(name = "kernel32")]
         unsafe extern "system" {
             safe fn GetCurrentProcess() -> *mut c_void;
             fn TerminateProcess(process: *mut c_void, code: u32) -> i32;
+            safe fn FlsAlloc(destructor: extern "system" fn(*const c_void)) -> u32;
+            fn FlsSetValue(slot: u32, value: *const c_void) -> i32;
+        }
+
+        #[link(name = "ntdll")]
+        unsafe extern "system" {
+            safe fn RtlDllShutdownInProgress() -> u8;
         }
 
         unsafe extern "C" {
@@ -52,7 +62,21 @@ cfg_select! {
         static HOOK: extern "system" fn(*mut c_void, u32, *mut c_void) = hook;
 
         extern "system" fn hook(_module: *mut c_void, reason: u32, _reserved: *mut c_void) {
-            if reason == DLL_PROCESS_DETACH {
+            // Wine tells a program of no detach. Like Windows, it does destroy the fiber-local
+            // values of the thread that exits, so each thread is given one.
+            static SLOT: LazyLock<u32> = LazyLock::new(|| FlsAlloc(at_end_of_thread));
+            match reason {
+                DLL_PROCESS_DETACH => super::at_exit(),
+                DLL_PROCESS_ATTACH | DLL_THREAD_ATTACH => {
+                    // SAFETY: the slot is ours, and its value is never read.
+                    unsafe { FlsSetValue(*SLOT, std::ptr::dangling()) };
+                }
+                _ => {}
+            }
+        }
+
+        extern "system" fn at_end_of_thread(_value: *const c_void) {
+            if RtlDllShutdownInProgress() != 0 {
                 super::at_exit();
             }
         }
