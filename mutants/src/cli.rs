@@ -70,7 +70,7 @@ pub enum Job {
 
 #[derive(Debug, Args)]
 pub struct Audit {
-    /// Judge only what the changes since this branch or commit call into question [default: everything]
+    /// Fail only on survivors that are new since this branch or commit, or in a changed function
     #[arg(long, value_name = "REF")]
     pub since: Option<String>,
     /// Where verdicts are remembered [default: beside the scratch builds]
@@ -251,7 +251,7 @@ pub struct Testing {
     /// Whether that copy leaves out what git ignores [default: false]
     #[arg(long, value_name = "BOOL")]
     pub gitignore: Option<bool>,
-    /// The memory that one test process may take, on Linux
+    /// The resident memory that one test process may use
     #[arg(long, value_name = "MiB", default_value_t = 4096)]
     pub memory_limit: u64,
     /// Also rebuild this many woven mutants for real, and fail if a verdict differs

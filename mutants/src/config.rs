@@ -54,7 +54,7 @@ pub struct Config {
     _format: Format,
     /// Files of named mutants, or folders of such files.
     pub catalogs: Vec<String>,
-    /// Files that no test reads, as lines of a `.gitignore`. A change to them audits nothing.
+    /// Files that no test reads, as lines of a `.gitignore`. A change to them keeps verdicts.
     pub unread: Vec<String>,
     pub accept: Vec<Acceptance>,
 }

@@ -148,6 +148,10 @@ impl Baseline {
             let trial = recording(&self.launches[launch], Some(&name), Purpose::Names);
             let (last, failures) = until_it_passes(first, &desks[0], trial)?;
             if last.has_passed() && last.transcript.tests.keys().eq([&name]) {
+                // The first attempt had company, unless there is one worker.
+                if failures.len() > usize::from(desks.len() > 1) {
+                    unsteady.extend_flaky([name.clone()]);
+                }
                 unsteady.extend((!failures.is_empty()).then(|| name.clone()));
                 *self.apart.entry(launch).or_default() += 1;
                 self.add_witness(launch, Some(name), last);

@@ -38,7 +38,7 @@ const BRIEF_TIME_MIN: Duration = Duration::from_millis(150);
 
 /// One mutant, and what it is tried with.
 pub struct Case<'a> {
-    pub desk: &'a Desk,
+    pub desk: &'a Desk<'a>,
     pub baseline: &'a Baseline,
     pub record: &'a Record,
     pub pace: &'a Pace,

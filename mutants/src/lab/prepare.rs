@@ -26,15 +26,15 @@ const OUT_OF_REACH: &str =
 const NOT_SEEN: &str = "the compiler did not show that it had built them";
 
 /// A woven build whose tests pass.
-pub struct Ready {
+pub struct Ready<'a> {
     pub baseline: Baseline,
-    pub woven: Woven,
-    pub desks: Vec<Desk>,
+    pub sites: Vec<Option<Site>>,
+    pub desks: Vec<Desk<'a>>,
 }
 
-impl Session<'_, '_> {
+impl<'a> Session<'a, '_> {
     /// `None` if they pass only on the real source.
-    pub fn prepare(&mut self) -> Result<Option<Ready>> {
+    pub fn prepare(&mut self) -> Result<Option<Ready<'a>>> {
         let optimised = &self.optimised.clone();
         let Lab { scratch, toolchain, bench, progress, .. } = self.lab;
 
@@ -91,7 +91,13 @@ impl Session<'_, '_> {
                     baseline.is_sped_up = plain.contains(&true) && !optimised.packages.is_empty();
                     let limits = self.lab.project.mutant_limits(baseline.time());
                     desks.iter_mut().for_each(|desk| desk.limits = limits);
-                    return Ok(Some(Ready { baseline, woven, desks }));
+                    let sites = woven.sites.clone();
+                    if self.is_serial {
+                        let restore = move || scratch.copy_into(&bench.tree, woven.files());
+                        restore()?;
+                        desks[0].restore = Some(Box::new(restore));
+                    }
+                    return Ok(Some(Ready { baseline, sites, desks }));
                 }
             }
 
@@ -105,7 +111,7 @@ impl Session<'_, '_> {
         }
     }
 
-    fn give_up(&mut self, reason: &str) -> Option<Ready> {
+    fn give_up(&mut self, reason: &str) -> Option<Ready<'a>> {
         self.unjudged()
             .into_iter()
             .for_each(|index| _ = self.reasons.insert(index, reason.to_owned()));
@@ -144,7 +150,7 @@ impl Session<'_, '_> {
         self.note_unwoven(NOT_SEEN);
     }
 
-    fn run_baseline(&mut self, launches: Vec<Launch>) -> Result<(Baseline, Vec<Desk>)> {
+    fn run_baseline(&mut self, launches: Vec<Launch>) -> Result<(Baseline, Vec<Desk<'a>>)> {
         let Lab { project, scratch, bench, progress, .. } = self.lab;
         progress.say("Testing with no mutant on");
         let desk = |number| {

@@ -166,12 +166,14 @@ impl<'a> Lane<'a> {
             Ending::TimedOut if !self.uses_harness() => Verdict::Hung,
             Ending::TimedOut | Ending::Stalled => {
                 let _alone = alone();
+                self.write(Some(mutant))?;
                 let again = self.test(limits, Manner::Plain(None))?;
                 if again.build.has_succeeded { Verdict::Survived } else { Verdict::Hung }
             }
             Ending::Failed | Ending::Crashed => {
                 let _alone = alone();
-                match self.fails_every_time(&mut failed, unsteady, || self.test(limits, manner))? {
+                let again = || self.write(Some(mutant)).and_then(|()| self.test(limits, manner));
+                match self.fails_every_time(&mut failed, unsteady, again)? {
                     true if first.ending == Ending::Crashed => Verdict::Crashed,
                     true => Verdict::Caught,
                     false => {
@@ -230,12 +232,17 @@ impl<'a> Lane<'a> {
         Ok(build)
     }
 
-    /// Also returns whether the build hung.
-    fn build(&self, mutant: Option<&Mutant>) -> Result<(Build, bool)> {
+    /// Makes the edit, and undoes whatever the tests have written into the workspace.
+    fn write(&self, mutant: Option<&Mutant>) -> Result<()> {
         let text = mutant.map(Mutant::apply);
         let edited =
             mutant.zip(text.as_deref()).map(|(mutant, text)| (mutant.source.path.as_path(), text));
-        self.lab.scratch.copy_into(&self.bench.tree, edited)?;
+        self.lab.scratch.copy_into(&self.bench.tree, edited)
+    }
+
+    /// Also returns whether the build hung.
+    fn build(&self, mutant: Option<&Mutant>) -> Result<(Build, bool)> {
+        self.write(mutant)?;
         let attempt = |time| {
             let command = self.lab.toolchain.test(&self.bench, self.packages, &["--no-run"])?;
             let limits = Limits { time, ..Limits::default() };

@@ -14,12 +14,10 @@ use super::session::Session;
 use super::trial::Desk;
 use super::{Judgement, crowd, pool};
 use crate::switch::On;
-use crate::weave::Woven;
 
 pub struct Round<'a, 'w> {
     pub session: &'a Session<'a, 'w>,
     pub baseline: &'a Baseline,
-    pub woven: &'a Woven,
     pub record: &'a Record,
     pub pace: &'a Pace,
     /// Whether a suspected hang gets the whole clock.
@@ -77,16 +75,11 @@ impl Round<'_, '_> {
     }
 
     fn rule_on(&self, on: On, desk: &Desk, is_alone: bool) -> Result<Standing> {
-        let Round { session, woven, .. } = *self;
-        let (lab, started) = (session.lab, Instant::now());
+        let started = Instant::now();
         let standing = match self.resumed(on) {
             Some(ruling) => Standing::Ruled(ruling),
             None => self.case(on, desk, is_alone).judge()?,
         };
-        if session.is_serial {
-            // A failed test may have left files that would fail it for the next mutant.
-            lab.scratch.copy_into(&lab.bench.tree, woven.files())?;
-        }
         match &standing {
             Standing::Ruled(ruling) if !ruling.to_pass.is_empty() => Ok(standing),
             _ => self.keep(on, standing, started),

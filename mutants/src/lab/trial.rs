@@ -20,11 +20,13 @@ pub const ROOMY_STACK: Stack = Stack { thread_bytes: 32 << 20, main_bytes: 64 <<
 pub const TIGHT_STACK: Stack = Stack { thread_bytes: 64 << 10, main_bytes: 256 << 10 };
 
 /// What a worker has to itself.
-pub struct Desk {
+pub struct Desk<'a> {
     /// Its temporary folder, so that tests with fixed file names do not meet.
     folder: Utf8PathBuf,
     log: Utf8PathBuf,
     pub limits: Limits,
+    /// Undoes what a trial wrote into the workspace, which would change the result of the next.
+    pub restore: Option<Box<dyn Fn() -> Result<()> + Send + Sync + 'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -87,12 +89,12 @@ impl Tried {
     }
 }
 
-impl Desk {
-    pub fn new(folder: Utf8PathBuf, limits: Limits) -> Result<Desk> {
+impl Desk<'_> {
+    pub fn new(folder: Utf8PathBuf, limits: Limits) -> Result<Self> {
         let log = folder.with_extension("log");
         // An interrupted run may have left one.
         Log::take(&log)?;
-        Ok(Desk { folder, log, limits })
+        Ok(Desk { folder, log, limits, restore: None })
     }
 
     pub fn run(
@@ -153,6 +155,7 @@ impl Desk {
         if outcome != Outcome::Passed && self.folder.read_dir()?.next().is_some() {
             fs::remove_dir_all(&self.folder).and_then(|()| fs::create_dir(&self.folder))?;
         }
+        self.restore.as_ref().map_or(Ok(()), |restore| restore())?;
         Ok(Tried { outcome, transcript, log, time })
     }
 }

@@ -34,9 +34,9 @@ const SPARE_TIME_MIN: Duration = Duration::from_millis(800);
 /// The mutants that may hang, each with the crate name of the program in which it was busy.
 pub type Suspects = BTreeMap<usize, Option<String>>;
 
-impl Session<'_, '_> {
+impl<'a> Session<'a, '_> {
     /// Judges what needs no playing out. Returns the build, unless weaving was given up.
-    pub fn judge_woven(&mut self) -> Result<Option<Ready>> {
+    pub fn judge_woven(&mut self) -> Result<Option<Ready<'a>>> {
         let Some(mut ready) = self.prepare()? else { return Ok(None) };
         loop {
             let is_new = |index: &usize| !self.suspects.contains_key(index);
@@ -68,7 +68,7 @@ impl Session<'_, '_> {
     }
 
     /// Gives each suspect the whole clock, unless only a real build can tell.
-    pub fn play_out(&mut self, mut ready: Ready) -> Result<()> {
+    pub fn play_out(&mut self, mut ready: Ready<'a>) -> Result<()> {
         let busy = BTreeSet::from_iter(self.suspects.values().flatten());
         let plain = ready.baseline.launches.iter().filter(|it| it.plain_build_time.is_some());
         let slow = plain.map(|launch| launch.crate_name()).filter(|name| busy.contains(name));
@@ -103,7 +103,7 @@ impl Session<'_, '_> {
         self.judge_all(&mut ready, queue, true).map(drop)
     }
 
-    fn optimise(&mut self, ready: Ready, slow: BTreeSet<String>) -> Result<Option<Ready>> {
+    fn optimise(&mut self, ready: Ready<'a>, slow: BTreeSet<String>) -> Result<Option<Ready<'a>>> {
         self.lab.progress.trace(|| format!("Optimising {slow:?}"));
         // Cargo does not know what we tell rustc, but builds again what is missing.
         let launches = ready.baseline.launches.iter().filter(|it| slow.contains(&it.crate_name()));
@@ -122,7 +122,7 @@ impl Session<'_, '_> {
     ) -> Result<Vec<On>> {
         let mut queue = Vec::new();
         for &index in mutants {
-            match (self.weaver.placement(index), ready.woven.sites[index]) {
+            match (self.weaver.placement(index), ready.sites[index]) {
                 (Placement::Unviable, _) => self.settle(index, Judgement::woven(Verdict::Unviable)),
                 (Placement::Near | Placement::Body, Some(site))
                     if !self.doubts.contains(&index) =>
@@ -148,11 +148,10 @@ impl Session<'_, '_> {
     ) -> Result<BTreeSet<String>> {
         let (record, is_paced) = (Record::default(), self.suspects_are_not(&queue));
         while !queue.is_empty() {
-            let Ready { baseline, woven, desks } = &mut *ready;
+            let Ready { baseline, desks, .. } = &mut *ready;
             let paced = if is_paced { &baseline.launches[..] } else { &[] };
             let pace = Pace::new(queue.len(), paced, &self.optimised);
-            let round =
-                Round { session: self, baseline, woven, record: &record, pace: &pace, plays_out };
+            let round = Round { session: self, baseline, record: &record, pace: &pace, plays_out };
             let standings = round.rule_on_all(desks, &queue)?;
 
             self.lab.progress.trace(|| "Repeating the kills".to_owned());
