@@ -1,35 +1,13 @@
 //! `cargo playproof`: judges a project's mutants from one build, and reports on its checks.
 
-mod accept;
-mod audit;
-mod cargo;
-mod cargo_config;
-mod cli;
-mod completions;
-mod config;
-mod console;
+mod build;
+mod commands;
 mod exit;
-mod init;
-mod job;
-mod lab;
+mod files;
+mod judge;
 mod list;
-mod manifest;
-mod mutant;
-mod named;
-mod output;
-mod process;
-mod progress;
 mod project;
-mod results;
-#[allow(dead_code, reason = "woven code calls it, as a crate of its own")]
-mod runtime;
-mod scratch;
-mod shard;
-mod shim;
-mod stand_in;
-mod suites;
-mod switch;
-mod tokens;
+mod source;
 mod weave;
 
 use std::ffi::OsString;
@@ -37,7 +15,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::cli::{Cli, Command};
+use crate::build::shim;
+use crate::commands::{Cli, console};
 use crate::exit::Exit;
 
 fn main() -> ExitCode {
@@ -52,23 +31,13 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     // Cargo passes the subcommand's name on.
     let arguments = arguments.strip_prefix(&["playproof".into()]).unwrap_or(arguments);
     let exit = match Cli::try_parse_from(["cargo-playproof".into()].iter().chain(arguments)) {
-        Ok(cli) => std::panic::catch_unwind(|| obey(&cli.command)).unwrap_or(Ok(Exit::Internal))?,
+        Ok(cli) => std::panic::catch_unwind(|| cli.run()).unwrap_or(Ok(Exit::Internal))?,
         Err(error) => {
             console::unless_unread(error.print())?;
             if error.use_stderr() { Exit::Usage } else { Exit::Clean }
         }
     };
     Ok(ExitCode::from(exit as u8))
-}
-
-fn obey(command: &Command) -> anyhow::Result<Exit> {
-    match command {
-        Command::Job(job) => return job::run(job),
-        Command::Mutants(request) => return stand_in::run(request),
-        Command::Init(request) => init::run(request)?,
-        Command::Completions { shell } => console::print(&completions::script(*shell))?,
-    }
-    Ok(Exit::Clean)
 }
 
 /// Property tests run the same cases every time.

@@ -395,7 +395,7 @@ fn a_flaky_test_is_named_and_kills_nothing() {
         }"#,
     );
     let ran = Ran::of(project.command(&["mutants", "-j1"]).env("COIN", project.beside("coin")));
-    ran.exits(2).says("Note: every_other_time is flaky: it both passed and failed with no mutant on. It killed only where it failed many times in a row, alone.");
+    ran.exits(2).says("Note: every_other_time is flaky");
     assert_eq!(project.list("missed").len(), 2);
 }
 

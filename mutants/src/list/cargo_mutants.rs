@@ -12,9 +12,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Described;
-use crate::cli::Options;
+use crate::build::cargo;
 use crate::exit::{Exit, usage};
-use crate::{cargo, scratch};
+use crate::files;
+use crate::project::options::Options;
 
 /// The version that we install. Any with the same major and minor number will do.
 const PINNED: &str = "27.1.0";
@@ -63,7 +64,7 @@ impl<'a> CargoMutants<'a> {
         let (mut files, mut seen) =
             (self.ask::<ListedFile>(&["--list-files".into()])?.0, HashSet::new());
         files.retain_mut(|file| {
-            file.path = scratch::normalise(&file.path);
+            file.path = files::normalise(&file.path);
             seen.insert(file.path.clone())
         });
         Ok(files)
@@ -128,7 +129,7 @@ fn find_or_install() -> Result<(Utf8PathBuf, Version)> {
     if let Some(found) = if_suitable("cargo-mutants".into()) {
         return Ok(found);
     }
-    let folder = scratch::cache_dir()?.join(format!("cargo-mutants-{PINNED}"));
+    let folder = files::cache_dir()?.join(format!("cargo-mutants-{PINNED}"));
     let installed = folder.join(format!("bin/cargo-mutants{EXE_SUFFIX}"));
     let cannot_install = |cause: String| {
         usage(format!(

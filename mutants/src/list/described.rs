@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use similar::TextDiff;
 
-use crate::mutant::{Mutant, Source};
-use crate::scratch;
+use crate::files;
+use crate::source::{Mutant, Source};
 
 /// The lines of context in cargo-mutants' diffs.
 const CONTEXT_LINES: usize = 8;
@@ -72,7 +72,7 @@ impl Described {
         root: &Utf8Path,
         sources: &mut HashMap<Utf8PathBuf, Arc<Source>>,
     ) -> Result<Mutant> {
-        let file = scratch::normalise(&self.file);
+        let file = files::normalise(&self.file);
         if !sources.contains_key(&file) {
             sources.insert(file.clone(), Source::read(root, &file)?);
         }

@@ -7,15 +7,15 @@ use playproof_reports::report::Shard;
 use regex::RegexSet;
 
 use super::Listed;
-use super::diff::{Changed, Diff};
-use crate::cli::{Filter, Options};
 use crate::exit::usage;
-use crate::mutant::{Mutant, Source};
-use crate::named::Named;
+use crate::list::named::Named;
+use crate::list::shard;
+use crate::project::diff::{Changed, Diff};
+use crate::project::options::{Filter, Options};
 use crate::project::{MutantsConfig, Project};
-use crate::shard;
+use crate::source::{Mutant, Source};
 
-pub struct Sieve<'a> {
+pub struct Filters<'a> {
     filter: &'a Filter,
     wanted: RegexSet,
     unwanted: RegexSet,
@@ -23,12 +23,12 @@ pub struct Sieve<'a> {
     shard: Option<Shard>,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> Filters<'a> {
     pub fn new(filter: &'a Filter, config: &MutantsConfig) -> Result<Self> {
         let is_replaced = filter.re_alone && !filter.re.is_empty();
         let configured = config.examine_re.iter().filter(|_| !is_replaced);
         let sharding = filter.sharding.as_ref().or(config.sharding.as_ref());
-        Ok(Sieve {
+        Ok(Filters {
             filter,
             wanted: regexes("-F or `examine_re`", filter.re.iter().chain(configured))?,
             unwanted: regexes(
@@ -75,21 +75,21 @@ pub fn narrow_named(
     Options { filter, .. }: &Options,
     project: &Project,
 ) -> Result<Option<String>> {
-    let sieve =
-        Sieve { wanted: regexes("-F", &filter.re)?, ..Sieve::new(filter, &project.config)? };
+    let filters =
+        Filters { wanted: regexes("-F", &filter.re)?, ..Filters::new(filter, &project.config)? };
     let (files, excluded) = (globs("-f", &filter.file)?, globs("-e", &filter.exclude)?);
-    if let Some(changed) = &sieve.changed {
+    if let Some(changed) = &filters.changed {
         named.iter().try_for_each(|it| changed.check(&it.mutant.source))?;
     }
     let before = named.len();
     named.retain(|Named { mutant, .. }| {
         let (file, (line, column)) =
             (mutant.source.name(), mutant.source.line_and_column(mutant.range.start));
-        sieve.allows(&[&mutant.name, &format!("{file}:{line}:{column}: {}", mutant.name)])
+        filters.allows(&[&mutant.name, &format!("{file}:{line}:{column}: {}", mutant.name)])
             && (files.is_empty() || files.is_match(&file))
             && !excluded.is_match(&file)
             && (filter.package.is_empty() || filter.package.contains(&mutant.package))
-            && sieve.changed.as_ref().is_none_or(|changed| changed.touches(mutant))
+            && filters.changed.as_ref().is_none_or(|changed| changed.touches(mutant))
     });
     let left_out = (before - named.len()) as u64;
     Ok((left_out > 0)

@@ -1,10 +1,12 @@
 //! Which mutants a run judges.
 
+pub mod accepted;
 mod cargo_mutants;
 mod described;
-mod diff;
 mod filter;
+pub mod named;
 mod operators;
+pub mod shard;
 mod skips;
 
 use std::collections::HashMap;
@@ -12,13 +14,12 @@ use std::thread;
 
 use anyhow::Result;
 
-use crate::cli::Options;
-use crate::mutant::{Mutant, Source};
 use crate::project::Project;
+use crate::project::options::Options;
+use crate::source::{Mutant, Source};
 pub use cargo_mutants::CargoMutants;
 pub use described::Described;
-pub use diff::Diff;
-use filter::Sieve;
+use filter::Filters;
 pub use filter::narrow_named;
 
 /// A generated mutant, and what cargo-mutants said of it if it is one of theirs.
@@ -41,7 +42,7 @@ pub fn with_descriptions(
     project: &Project,
     has_game_operators: bool,
 ) -> Result<Vec<Listed>> {
-    let sieve = Sieve::new(&lister.options.filter, &project.config)?;
+    let filters = Filters::new(&lister.options.filter, &project.config)?;
     // Each question makes cargo-mutants parse the whole workspace.
     let (described, files) = thread::scope(|scope| {
         let files = has_game_operators.then(|| scope.spawn(|| lister.files()));
@@ -53,13 +54,13 @@ pub fn with_descriptions(
         .into_iter()
         .map(|described| Ok((described.locate(&project.root, &mut sources)?, Some(described))));
     // Each list is cut into shards by itself, so that the game operators move none of cargo-mutants'.
-    let mut listed = sieve.apply(located.collect::<Result<_>>()?);
+    let mut listed = filters.apply(located.collect::<Result<_>>()?);
     let mut ours = Vec::new();
     for file in files.transpose()?.into_iter().flatten() {
         let source = Source::read(&project.root, &file.path)?;
         let found = operators::mutants(&source, &file.package, &project.config.skipped_calls())?;
-        ours.extend(sieve.in_diff(&source, found)?.into_iter().map(|mutant| (mutant, None)));
+        ours.extend(filters.in_diff(&source, found)?.into_iter().map(|mutant| (mutant, None)));
     }
-    listed.extend(sieve.apply(ours));
+    listed.extend(filters.apply(ours));
     Ok(listed)
 }

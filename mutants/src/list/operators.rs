@@ -9,8 +9,7 @@ use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Lit, Stmt};
 
 use super::skips;
-use crate::mutant::{Genre, Mutant, Source};
-use crate::weave::range_of;
+use crate::source::{Genre, Mutant, Source, range_of};
 
 /// Functions that are easily mistaken for each other.
 const LOOKALIKES: [&[&str]; 2] = [&["min", "max"], &["floor", "ceil", "round"]];

@@ -6,8 +6,8 @@ use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 
 use super::{Label, Placement, Weaver, Woven};
-use crate::cargo::is_slow_constant;
-use crate::shim::RUNTIME_CRATE;
+use crate::build::cargo::is_slow_constant;
+use crate::build::shim::RUNTIME_CRATE;
 
 /// Errors that say an operator does not exist for its operands, or a name in its scope, whatever
 /// switch surrounds it.
@@ -39,7 +39,7 @@ const FAULTS_OF_A_BODY: [&str; 30] = [
 
 /// The file of a span, if it lies in the workspace.
 fn file_of(root: &Utf8Path, span: &DiagnosticSpan) -> Option<Utf8PathBuf> {
-    Some(crate::scratch::normalise(&root.join(&span.file_name)).strip_prefix(root).ok()?.to_owned())
+    Some(crate::files::normalise(&root.join(&span.file_name)).strip_prefix(root).ok()?.to_owned())
 }
 
 fn all_spans(diagnostic: &Diagnostic) -> impl Iterator<Item = &DiagnosticSpan> {

@@ -17,8 +17,8 @@ use super::splice::{Text, Wrap, splice};
 use super::table::Table;
 use super::usage::{Constant, Context, Definition, Form, Mention, Usage};
 use super::{Label, Placement, Sites};
-use crate::mutant::{Mutant, Source};
-use crate::switch::{arm_number, pick};
+use crate::build::switch::{arm_number, pick};
+use crate::source::{Mutant, Source};
 
 const PRIMITIVES: [&str; 15] = [
     "char", "f32", "f64", "i128", "i16", "i32", "i64", "i8", "isize", "u128", "u16", "u32", "u64",

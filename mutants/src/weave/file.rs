@@ -4,21 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::calls::{self, DEFAULT};
 use super::copy::{STEP, count_steps, prepare};
-use super::inference::{has_number, has_word};
+use super::inference::has_number;
 use super::outline::{Function, Kind, Node, Outline};
 use super::splice::{Text, Wrap};
 use super::{Label, Placement, Sites, const_fn};
-use crate::mutant::{Genre, Mutant, Source};
-use crate::switch::{arm_number, pick};
+use crate::build::switch::{arm_number, pick};
+use crate::source::{Genre, Mutant, Source};
 
 /// A statement that costs nothing, and makes the compiler say that it was built.
 const MARKER: &str = "let () = __playproof::BUILT;";
 
 /// Each body of a function that returns an iterator nests its type deeper, and rustc has a limit.
 const ITERATOR_BODIES_MAX: usize = 24;
-
-const DEFAULT: &str = "Default::default()";
 
 /// A parsed file.
 pub struct File {
@@ -88,7 +87,7 @@ impl File {
         let around = || self.outline.around(mutant.range.clone());
         let marker = match around().find(|&node| is_outer(node)) {
             // A function's marker serves all its switches, unless it has `cfg`s of its own.
-            Some(outer) if self.source.text[nodes[outer].range.clone()].contains("cfg") => {
+            Some(outer) if self.function(outer).is_some_and(|it| it.has_cfg) => {
                 around().find(|&node| is_outer(node) || is_host(node))
             }
             outer => outer,
@@ -135,13 +134,17 @@ impl File {
             return placement;
         }
         let removed = &self.source.text[mutant.range.clone()];
+        let guard_binds = hosts.iter().find_map(|&node| match nodes[node].kind {
+            Kind::Arm { guard_binds, .. } => Some(guard_binds),
+            _ => None,
+        }) == Some(true);
         let near = hosts.iter().copied().filter(|_| placement == Placement::Near).find(|&node| {
             match (&nodes[node].kind, mutant.genre) {
                 (_, Genre::FnValue | Genre::StructField | Genre::Free) => false,
                 (Kind::Arm { .. }, Genre::MatchArm) => nodes[node].range == mutant.range,
                 (_, Genre::MatchArm) => false,
                 // Its arm needs what it binds.
-                (_, Genre::MatchArmGuard) if has_word(removed, "let") => false,
+                (_, Genre::MatchArmGuard) if guard_binds => false,
                 (Kind::Operation { is_plain }, _) => *is_plain,
                 (kind, _) => matches!(kind, Kind::Scope { .. }),
             }
@@ -275,7 +278,7 @@ impl File {
                 Kind::Scope { is_value_unused: true, .. } => ("{ ", "; }, "),
                 // Or an arm would end with the first block of `if a { b } else { c } + 1`.
                 Kind::Operation { .. } | Kind::Scope { is_block_like: false, .. }
-                    if begins_with_block(&self.source.text[node.range.clone()]) =>
+                    if node.starts_with_block =>
                 {
                     ("(", "), ")
                 }
@@ -308,7 +311,7 @@ impl File {
                     });
                     for (_, deleted) in switches.deletions.range((index, 0)..(index + 1, 0)) {
                         wrap.before.push_labelled(
-                            &self.witness(&node.range, function, deleted, mutants),
+                            &self.dead_copy(&node.range, function, deleted, mutants),
                             Label::Around(deleted.clone()),
                         );
                     }
@@ -336,7 +339,7 @@ impl File {
                     wrap.before.append(marker);
                     wrap.after.push(" }");
                 }
-                Kind::Arm { pattern_end } => {
+                Kind::Arm { pattern_end, .. } => {
                     wrap.range.end = pattern_end;
                     wrap.after.push(" if { ");
                     wrap.after.append(marker);
@@ -368,7 +371,7 @@ impl File {
 
     /// A copy of the body, never run, with all these deletions made. Behind a switch, deleted code
     /// still tells the compiler about types; this shows that the body compiles without it.
-    fn witness(
+    fn dead_copy(
         &self,
         body: &Range<usize>,
         function: &Function,
@@ -393,10 +396,6 @@ impl File {
     }
 }
 
-fn begins_with_block(code: &str) -> bool {
-    ["if ", "match ", "unsafe ", "{"].iter().any(|start| code.starts_with(start))
-}
-
 fn at_depth(depth: usize, items: &str) -> String {
     "__playproof::Items::Rest(".repeat(depth) + items + &")".repeat(depth)
 }
@@ -404,18 +403,19 @@ fn at_depth(depth: usize, items: &str) -> String {
 /// The arm that returns `value`, with a probe in place of each `Default::default()`.
 fn return_value(value: &str) -> Option<String> {
     let value = prepare(value)?;
-    let parts: Vec<_> = value.split(DEFAULT).collect();
-    if parts.len() == 1 {
+    let calls = calls::all_in(&syn::parse_str(&value).ok()?);
+    let defaults = Vec::from_iter(calls.into_iter().filter(|call| call.name == DEFAULT));
+    if defaults.is_empty() {
         return Some(format!("return {value}"));
     }
     let with = |method: &str| {
-        let probed = parts[1..]
-            .iter()
-            .enumerate()
-            .map(|(probe, rest)| format!("__probe{probe}.{method}(){rest}"));
-        parts[0].to_owned() + &probed.collect::<String>()
+        let mut probed = value.clone();
+        for (probe, call) in defaults.iter().enumerate().rev() {
+            probed.replace_range(call.range.clone(), &format!("__probe{probe}.{method}()"));
+        }
+        probed
     };
-    let probes = (0..parts.len() - 1)
+    let probes = (0..defaults.len())
         .map(|probe| format!("let __probe{probe} = __playproof::Probe::unknown(); "));
     let probes: String = probes.collect();
     Some(format!("{{ {probes}if false {{ return {}; }} return {} }}", with("hint"), with("make")))

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Expr, Lit, Pat};
 
@@ -23,12 +24,20 @@ impl OpenLocals {
     }
 
     pub fn are_named_in(&self, code: &str) -> bool {
-        words(code).any(|word| self.0.contains(word))
+        let is_open = |token: &TokenTree| match token {
+            TokenTree::Ident(name) => self.0.contains(&name.to_string()),
+            // `"{count}"` uses `count`.
+            TokenTree::Literal(text) => {
+                self.0.iter().any(|it| text.to_string().contains(&format!("{{{it}")))
+            }
+            _ => false,
+        };
+        !self.0.is_empty() && has_token(code, is_open)
     }
 
     fn bind(&mut self, pattern: &Pat, value: Option<&Expr>) {
         if !matches!(pattern, Pat::Type(_)) && value.is_none_or(|value| self.is_open(value)) {
-            self.0.extend(words(&quote::quote!(#pattern).to_string()).map(str::to_owned));
+            Bindings(&mut self.0).visit_pat(pattern);
         }
     }
 
@@ -63,16 +72,34 @@ impl OpenLocals {
 
 /// Whether the code has a number in it, whose type its surroundings may decide.
 pub fn has_number(code: &str) -> bool {
-    words(code).any(|word| word.starts_with(|letter: char| letter.is_ascii_digit()))
+    has_token(
+        code,
+        |token| matches!(token, TokenTree::Literal(it) if matches!(Lit::new(it.clone()), Lit::Int(_) | Lit::Float(_))),
+    )
 }
 
-pub fn has_word(code: &str, word: &str) -> bool {
-    words(code).any(|it| it == word)
+/// Also true if the code does not lex, which errs towards a body of its own.
+fn has_token(code: &str, is_wanted: impl Fn(&TokenTree) -> bool) -> bool {
+    let Ok(tokens) = code.parse::<TokenStream>() else { return true };
+    let mut left = Vec::from_iter(tokens);
+    while let Some(token) = left.pop() {
+        match token {
+            TokenTree::Group(group) => left.extend(group.stream()),
+            token if is_wanted(&token) => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
-fn words(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .filter(|word| !matches!(*word, "" | "mut" | "ref" | "_"))
+/// Collects the variables that a pattern binds.
+struct Bindings<'a>(&'a mut BTreeSet<String>);
+
+impl Visit<'_> for Bindings<'_> {
+    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+        self.0.insert(binding.ident.to_string());
+        visit::visit_pat_ident(self, binding);
+    }
 }
 
 impl Visit<'_> for OpenLocals {

@@ -5,6 +5,7 @@
 //! rebuild. Lines never move.
 
 mod blame;
+mod calls;
 mod const_fn;
 mod constants;
 mod copy;
@@ -24,10 +25,8 @@ use std::sync::Arc;
 
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 
-pub use syntax::range_of;
-
-use crate::mutant::{Mutant, Source};
-use crate::switch::Site;
+use crate::build::switch::Site;
+use crate::source::{Mutant, Source};
 use constants::Constants;
 use file::{File, Switches};
 use outline::Outline;

@@ -9,8 +9,9 @@ use syn::{BinOp, Expr, Stmt};
 use super::inference::OpenLocals;
 use super::syntax::{
     Search, forced_inlining, has_let, inside_braces, is_block_like, is_lazy, is_owned, is_place,
-    is_short_constant_array, is_straight_code, item_type, keeps_a_closure, range_of,
+    is_short_constant_array, is_straight_code, item_type, keeps_a_closure, starts_with_block,
 };
+use crate::source::range_of;
 
 const ACCESSORS: [&str; 4] = ["deref", "deref_mut", "index", "index_mut"];
 
@@ -19,6 +20,8 @@ const ACCESSORS: [&str; 4] = ["deref", "deref_mut", "index", "index_mut"];
 pub struct Node {
     pub range: Range<usize>,
     pub kind: Kind,
+    /// Whether it is an expression that begins with a block, and so needs parentheses in a match arm.
+    pub starts_with_block: bool,
     parent: Option<usize>,
 }
 
@@ -35,8 +38,8 @@ pub enum Kind {
     /// or a borrowed array of constants. It is `is_plain` if a `match` around it neither ends a
     /// temporary early nor changes how a literal's type is inferred.
     Operation { is_plain: bool },
-    /// A match arm, and where a guard can be added to it.
-    Arm { pattern_end: usize },
+    /// A match arm, where a guard can be added to it, and whether its guard has a `let`.
+    Arm { pattern_end: usize, guard_binds: bool },
     /// The `&&` of a let chain.
     LetChainAnd,
 }
@@ -59,6 +62,8 @@ pub struct Function {
     /// they only ever repeat in a loop, which takes steps of its own.
     pub is_step: bool,
     pub has_calls: bool,
+    /// Some of its code may be left out of the build.
+    pub has_cfg: bool,
     /// An `impl` in the body would clash with its own copy.
     pub is_copyable: bool,
 }
@@ -106,9 +111,15 @@ impl Outline {
 
     fn within(&mut self, range: Range<usize>, kind: Kind, visit: impl FnOnce(&mut Self)) {
         let parent = self.open.replace(self.nodes.len());
-        self.nodes.push(Node { range, kind, parent });
+        self.nodes.push(Node { range, kind, starts_with_block: false, parent });
         visit(self);
         self.open = parent;
+    }
+
+    fn within_expression(&mut self, expression: &Expr, kind: Kind, visit: impl FnOnce(&mut Self)) {
+        let index = self.nodes.len();
+        self.within(range_of(expression), kind, visit);
+        self.nodes[index].starts_with_block = starts_with_block(expression);
     }
 
     fn function(
@@ -136,13 +147,14 @@ impl Outline {
             is_step: (body.call || !is_private)
                 && !ACCESSORS.iter().any(|name| signature.ident == name),
             has_calls: body.call,
+            has_cfg: body.cfg,
             is_copyable: !body.implementation,
         };
         self.within(start..inside.end, Kind::Body(function), |this| this.visit_block(block));
     }
 
     fn constant(&mut self, expression: &Expr, is_initialiser: bool) {
-        self.within(range_of(expression), Kind::Constant { is_initialiser }, |this| {
+        self.within_expression(expression, Kind::Constant { is_initialiser }, |this| {
             this.visit_expr(expression)
         });
     }
@@ -161,7 +173,7 @@ impl Outline {
             Kind::Scope { is_value_unused: false, .. } if keeps_a_closure(expression) => {
                 self.visit_expr(expression)
             }
-            _ => self.within(range_of(expression), kind, |this| this.visit_expr(expression)),
+            _ => self.within_expression(expression, kind, |this| this.visit_expr(expression)),
         }
     }
 
@@ -286,7 +298,8 @@ impl Visit<'_> for Outline {
             syn::Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
             pattern => (pattern, None),
         };
-        let kind = Kind::Arm { pattern_end: pattern.span().byte_range().end };
+        let pattern_end = pattern.span().byte_range().end;
+        let kind = Kind::Arm { pattern_end, guard_binds: guard.is_some_and(|it| has_let(it)) };
         self.within(arm.span().byte_range(), kind, |this| {
             guard.iter().for_each(|guard| this.scope(guard));
             this.scope(&arm.body);
@@ -299,18 +312,18 @@ impl Visit<'_> for Outline {
         match expression {
             Expr::Binary(binary) => {
                 let kind = Kind::Operation { is_plain: is_lazy(binary) || is_plain() };
-                self.within(range_of(expression), kind, |this| this.operands(binary));
+                self.within_expression(expression, kind, |this| this.operands(binary));
             }
             Expr::Unary(unary) if !matches!(unary.op, syn::UnOp::Deref(_)) => {
                 let kind = Kind::Operation { is_plain: !is_under_cast && is_plain() };
-                self.within(range_of(expression), kind, |this| {
+                self.within_expression(expression, kind, |this| {
                     this.is_under_cast = is_under_cast;
                     this.visit_expr(&unary.expr);
                 });
             }
             // A switch inside it would make it a temporary, where it lives for ever.
             Expr::Reference(borrow) if is_short_constant_array(borrow) => {
-                self.within(range_of(expression), Kind::Operation { is_plain: true }, |_| {});
+                self.within_expression(expression, Kind::Operation { is_plain: true }, |_| {});
             }
             Expr::Cast(_) | Expr::Paren(_) => {
                 self.is_under_cast = is_under_cast || matches!(expression, Expr::Cast(_));
@@ -343,7 +356,7 @@ impl Visit<'_> for Outline {
             }
             Expr::Const(inline) => {
                 let kind = Kind::Constant { is_initialiser: false };
-                self.within(range_of(expression), kind, |this| this.visit_block(&inline.block));
+                self.within_expression(expression, kind, |this| this.visit_block(&inline.block));
             }
             _ => visit::visit_expr(self, expression),
         }

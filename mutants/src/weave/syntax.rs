@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use proc_macro2::TokenTree;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr};
@@ -14,6 +13,8 @@ pub struct Search {
     pub implementation: bool,
     pub early_return: bool,
     pub call: bool,
+    /// A `cfg` or `cfg_attr` attribute.
+    pub cfg: bool,
     repeat: bool,
     variable: bool,
     /// The result of a call is used as a place, so it may be a guard whose life matters.
@@ -41,6 +42,10 @@ impl Visit<'_> for Search {
 
     fn visit_macro(&mut self, _: &syn::Macro) {
         self.call = true;
+    }
+
+    fn visit_attribute(&mut self, attribute: &syn::Attribute) {
+        self.cfg |= ["cfg", "cfg_attr"].iter().any(|name| attribute.path().is_ident(name));
     }
 
     fn visit_item_impl(&mut self, _: &syn::ItemImpl) {
@@ -205,19 +210,24 @@ pub fn is_block_like(expression: &Expr) -> bool {
     )
 }
 
+/// Whether it begins with a block-like expression, as `if a { b } else { c } + 1` does.
+pub fn starts_with_block(expression: &Expr) -> bool {
+    match expression {
+        Expr::Assign(syn::ExprAssign { left: first, .. })
+        | Expr::Await(syn::ExprAwait { base: first, .. })
+        | Expr::Binary(syn::ExprBinary { left: first, .. })
+        | Expr::Call(syn::ExprCall { func: first, .. })
+        | Expr::Cast(syn::ExprCast { expr: first, .. })
+        | Expr::Field(syn::ExprField { base: first, .. })
+        | Expr::Index(syn::ExprIndex { expr: first, .. })
+        | Expr::MethodCall(syn::ExprMethodCall { receiver: first, .. })
+        | Expr::Range(syn::ExprRange { start: Some(first), .. })
+        | Expr::Try(syn::ExprTry { expr: first, .. }) => starts_with_block(first),
+        _ => is_block_like(expression),
+    }
+}
+
 pub fn inside_braces(block: &syn::Block) -> Range<usize> {
     let braces = block.brace_token.span;
     braces.open().byte_range().end..braces.close().byte_range().start
-}
-
-/// An expression's range, without its attributes: a `cfg` must stay outside our switch.
-pub fn range_of(expression: &Expr) -> Range<usize> {
-    let tokens: Vec<_> = expression.to_token_stream().into_iter().collect();
-    let is_attribute =
-        |pair: &&[TokenTree]| matches!(&pair[0], TokenTree::Punct(mark) if mark.as_char() == '#');
-    let own = &tokens[2 * tokens.chunks_exact(2).take_while(is_attribute).count()..];
-    match (own.first(), own.last()) {
-        (Some(first), Some(last)) => first.span().byte_range().start..last.span().byte_range().end,
-        _ => 0..0,
-    }
 }

@@ -6,8 +6,7 @@ use std::ops::Range;
 use syn::{Expr, Type};
 
 use super::copy::one_line;
-use super::syntax::range_of;
-use crate::mutant::Mutant;
+use crate::source::{Mutant, range_of};
 
 /// Up to this length a table is copied whole, which compiles whatever its elements are.
 const COPIED_ELEMENTS_MAX: usize = 16;

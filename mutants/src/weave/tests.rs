@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Placement::{Body, Near, Rebuild, Unviable};
 use super::*;
-use crate::mutant::Genre::{self, BinaryOperator, Expression, FnValue, Free, MatchArm, Statement};
+use crate::source::Genre::{self, BinaryOperator, Expression, FnValue, Free, MatchArm, Statement};
 
 fn mutant(source: &Arc<Source>, range: Range<usize>, new: &str, genre: Genre) -> Mutant {
     Mutant {

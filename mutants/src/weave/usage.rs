@@ -12,8 +12,8 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Ident};
 
 use super::macros::Macros;
-use super::syntax::range_of;
 use super::table::Table;
+use crate::source::range_of;
 
 /// Attributes that give no one another way to a static, as `no_mangle` would.
 const INERT_ATTRIBUTES: [&str; 5] = ["allow", "cfg", "doc", "expect", "rustfmt"];
