@@ -33,6 +33,7 @@ fn any_one_problem_keeps_a_report_from_being_clean() {
     spoil(|it| it.error = Some("the disk is full".into()), "this run proves nothing");
     spoil(|it| it.checks[2].outcome = Outcome::Failed, "4 tests passed, 1 failed");
     spoil(|it| it.mutants[0].verdict = Verdict::Survived, "2 of 6 generated mutants detected, 1 s");
+    spoil(|it| it.mutants[5].was_detected = true, "1 no longer built");
     spoil(|it| it.named_mutants[0].verdict = Verdict::Unviable, "1 not as declared");
     spoil(|it| it.named_mutants[1].verdict = Verdict::Caught, "1 not as declared");
 }

@@ -32,15 +32,18 @@ fn short() -> Report {
     report
 }
 
-/// An audit in which a check fails and a control passes, and a survivor spans several lines.
+/// An audit in which a check fails and a control passes, and a survivor spans several lines. Another
+/// survivor is old, and a mutant that was detected is no longer built.
 fn audit() -> Report {
-    let cause = Cause { file: "src/score.rs".into(), change: "bonus changed".into(), mutants: 4 };
+    let change = "survivors in new or changed code".into();
+    let cause = Cause { file: "src/score.rs".into(), change, mutants: 1 };
     let since = Some("main".into());
-    let scope = Scope { since, causes: vec![cause], listed: 90, chosen: 4, remembered: 1 };
+    let scope = Scope { since, causes: vec![cause], listed: 8, chosen: 8, remembered: 1 };
     let mut report = Report { scope: Some(scope), has_check_matrix: false, ..short() };
     (report.checks[0].outcome, report.checks[3].outcome) = (Outcome::Passed, Outcome::Failed);
     report.matrices.clear();
-    report.mutants.truncate(4);
+    (report.mutants[4].is_old, report.mutants[7].was_detected) = (true, true);
+    report.mutants.drain(5..7);
     report.mutants[0].change.as_mut().unwrap().before =
         "    if streak > 0 {\n        streak + 1\n    }".into();
     report
