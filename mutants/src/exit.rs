@@ -21,7 +21,7 @@ pub enum Exit {
 /// An error that the user can put right. Any other error ends in [`Exit::Internal`].
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-pub struct Refusal {
+pub struct UserError {
     pub exit: Exit,
     pub message: String,
 }
@@ -33,11 +33,11 @@ impl Exit {
     }
 
     pub fn because(self, message: impl std::fmt::Display) -> anyhow::Error {
-        Refusal { exit: self, message: format!("{message:#}") }.into()
+        UserError { exit: self, message: format!("{message:#}") }.into()
     }
 
     pub fn of(error: &anyhow::Error) -> Exit {
-        error.downcast_ref::<Refusal>().map_or(Exit::Internal, |refusal| refusal.exit)
+        error.downcast_ref::<UserError>().map_or(Exit::Internal, |refusal| refusal.exit)
     }
 }
 

@@ -21,8 +21,8 @@ use crate::exit::Exit;
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
-    shim::play_part(&arguments).unwrap_or_else(|| run(&arguments)).unwrap_or_else(|error| {
-        eprintln!("error: {}", console::harmless(&format!("{error:#}")));
+    shim::dispatch(&arguments).unwrap_or_else(|| run(&arguments)).unwrap_or_else(|error| {
+        eprintln!("error: {}", console::escaped(&format!("{error:#}")));
         ExitCode::from(Exit::of(&error) as u8)
     })
 }
@@ -33,7 +33,7 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     let exit = match Cli::try_parse_from(["cargo-playproof".into()].iter().chain(arguments)) {
         Ok(cli) => std::panic::catch_unwind(|| cli.run()).unwrap_or(Ok(Exit::Internal))?,
         Err(error) => {
-            console::unless_unread(error.print())?;
+            console::ignore_broken_pipe(error.print())?;
             if error.use_stderr() { Exit::Usage } else { Exit::Clean }
         }
     };

@@ -144,7 +144,7 @@ fn the_output_folder_has_cargo_mutants_shapes_and_nothing_stale() {
         project.run(&["mutants", "-vV", "--in-place", "--no-shuffle", "--baseline=skip"]).exits(2);
     ran.says("caught   src/lib.rs:2:12: replace + with - in heal\n")
         .says("unviable src/lib.rs:6:5: replace hero -> Hero with Default::default()\n")
-        .says("tests have hung after 300 s");
+        .says("the time limit for tests is 300 s");
     assert_eq!(
         names_in(&out.join("mutants.out")).join(" "),
         "caught.txt missed.txt mutants.json not_built.txt outcomes.json report.json timeout.txt unviable.txt"

@@ -173,5 +173,5 @@ fn replays_must_be_played(project: &Project) {
     let no_sweep =
         "Suite::new(\"hero\", |_| G(0)).scenario(\"starts\", |game| assert_eq!(game.view(), 0))";
     project.set(TARGET, &main.replace("HERO", no_sweep));
-    project.judge(&[]).exits(1).says("their suite has no check that sweeps");
+    project.judge(&[]).exits(1).says("their suite has no sweep check to play them");
 }

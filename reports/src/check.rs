@@ -10,7 +10,7 @@ use crate::level::{LevelProof, counted};
 use crate::matrix::Matrix;
 use crate::script::Script;
 
-/// Whether a check passed. Doubt is a failure.
+/// Whether a check passed. An inconclusive check fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {

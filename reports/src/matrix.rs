@@ -35,7 +35,8 @@ pub struct Row {
     pub cells: Vec<Cell>,
 }
 
-/// One computer. It may be tried in several runs, of which the worst decides.
+/// One simulated machine, such as a frame rate. It may be run several times, and the worst run
+/// counts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
     /// What sets it apart within its row: `24 fps`, `0.25 s`, `7 days`.

@@ -52,7 +52,7 @@ pub struct Report {
     pub sources: BTreeMap<String, String>,
 }
 
-/// What an audit judged, and what it holds against the change.
+/// What an audit judged, and why the change fails it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     /// The revision that the project is compared with, if any.

@@ -31,9 +31,9 @@ pub enum Switch<'a> {
     Off,
     /// No mutant is on, and sites and steps are logged.
     Record,
-    /// These mutants are on, each at a site of its own. Unless it `plays_on`, the program stops
-    /// when it has spent its step budget.
-    On { mutants: &'a [On], unmutated: Steps, plays_on: bool },
+    /// These mutants are on, each at a different site. Unless `ignores_budget`, the program stops
+    /// when it has used up its step budget.
+    On { mutants: &'a [On], unmutated: Steps, ignores_budget: bool },
 }
 
 /// A mutant's index, and its site.
@@ -49,11 +49,11 @@ impl Switch<'_> {
         let value = match self {
             Switch::Off => format!("{0} {0} 1 0 0", u64::MAX),
             Switch::Record => "record".to_owned(),
-            Switch::On { mutants, unmutated: Steps { total, longest_unit }, plays_on } => {
+            Switch::On { mutants, unmutated: Steps { total, longest_unit }, ignores_budget } => {
                 let pairs =
                     mutants.iter().map(|on| format!(" {} {}", on.site, arm_number(on.mutant)));
                 let (thread, unit) = (budget(total), budget(longest_unit));
-                format!("{thread} {unit} {}{}", u8::from(plays_on), String::from_iter(pairs))
+                format!("{thread} {unit} {}{}", u8::from(ignores_budget), String::from_iter(pairs))
             }
         };
         command.env(name(runtime::SWITCH_VARIABLE), value);
@@ -94,7 +94,8 @@ pub struct Log {
     pub steps: Steps,
     /// How far a thread's stack grew.
     pub stack_bytes: u64,
-    /// Whether a process stopped, or else played on, after it had spent its step budget.
+    /// Whether a process stopped (`is_over_budget`) or continued (`has_overspent`) after using up
+    /// its step budget.
     pub is_over_budget: bool,
     pub has_overspent: bool,
     /// The id of a process that would never have ended.

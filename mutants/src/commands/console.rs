@@ -11,13 +11,13 @@ pub fn is_on_github() -> bool {
     env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-/// Text that may hold the user's, made fit for this terminal.
-pub fn harmless(text: &str) -> String {
+/// Escapes text from the user's project, so that GitHub cannot read it as a workflow command.
+pub fn escaped(text: &str) -> String {
     if is_on_github() { without_commands(text) } else { text.to_owned() }
 }
 
 pub fn print(text: &str) -> Result<()> {
-    write(&harmless(text))
+    write(&escaped(text))
 }
 
 /// Prints a report's text. If `tells_github`, a workflow also gets annotations and a summary.
@@ -39,11 +39,11 @@ pub fn show_to_github(report: &Report, text: &str) -> Result<()> {
 }
 
 fn write(text: &str) -> Result<()> {
-    unless_unread(io::stdout().write_all(text.as_bytes()))
+    ignore_broken_pipe(io::stdout().write_all(text.as_bytes()))
 }
 
-/// A reader that has seen enough, as `head` does, is no error.
-pub fn unless_unread(written: io::Result<()>) -> Result<()> {
+/// Ignores a closed pipe, as when the output goes to `head`.
+pub fn ignore_broken_pipe(written: io::Result<()>) -> Result<()> {
     match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => Ok(written?),

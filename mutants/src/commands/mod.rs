@@ -1,4 +1,8 @@
-//! The command line, and a module for each subcommand.
+//! The command line, with a module for each subcommand.
+//!
+//! `mutants`, `report` and `audit` share one pipeline, in `report.rs`: list the mutants, judge
+//! them, and write the results. `merge` joins *shards*, the parts of a run split over machines.
+//! `accept` and `init` edit the user's files.
 
 mod accept;
 mod completions;

@@ -46,7 +46,7 @@ pub struct Audit {
 pub fn run(options: &Options, audit: Option<&Audit>) -> Result<Exit> {
     let project = &Project::open(options)?;
     let mut options = options.clone();
-    // There is more to share out than the generated list, so that is not cut.
+    // Named mutants are sharded too, so sharding happens after listing rather than in the filter.
     let (shard, sharding) = (options.filter.shard.take(), options.filter.sharding.take());
     let sharding = sharding.as_ref().or(project.config.sharding.as_ref());
     let shard = shard.map(|text| shard::parse(&text, sharding)).transpose()?;
@@ -67,14 +67,14 @@ pub fn run(options: &Options, audit: Option<&Audit>) -> Result<Exit> {
         None if audit.is_some() => report.problems_to_text(),
         None => report.to_text(),
     };
-    // Of a sharded run, `merge` tells GitHub, once.
+    // In a sharded run only `merge` reports to GitHub, so that it happens once.
     console::show(&report, &text, report.shard.is_none())?;
     outcome.and(written)?;
     eprintln!("Wrote {}", output.main_file());
     Ok(Exit::after(&report))
 }
 
-/// Lists the mutants of a run. It is called once no other run has the project.
+/// Lists the mutants of a run. It is called after the project's lock has been taken.
 pub type Lister<'a> = &'a dyn Fn() -> Result<Vec<Mutant>>;
 
 /// Judges these generated mutants and no others, as `mutants` does.
@@ -93,7 +93,7 @@ pub fn blank_report(options: &Options, project: &Project) -> Report {
     let repository = root.ancestors().find(|folder| folder.join(".git").exists());
     let way = repository.and_then(|repository| root.strip_prefix(repository).ok());
     let mut flags = options.flags();
-    // The command that judges one mutant again must not bring in all that the configuration asks for.
+    // Otherwise the command that reruns one mutant would also run all that `examine_re` matches.
     flags.extend((!project.config.examine_re.is_empty()).then(|| "--re-alone".to_owned()));
     Report {
         project: root.file_name().unwrap_or_default().to_owned(),
@@ -175,7 +175,7 @@ impl Run<'_> {
         Ok(Listing { mutants, named, changes })
     }
 
-    /// The indices of the mutants that this run answers for, in order.
+    /// The indices of the mutants in this run's shard, or of all of them, in order.
     fn choose(
         &self,
         inputs: Option<&Inputs<'_>>,
@@ -241,7 +241,7 @@ impl Run<'_> {
         let cache = self.audit.filter(|audit| !audit.no_cache);
         let cache =
             cache.map(|it| it.cache_dir.as_ref().unwrap_or(&scratch.folder).join(CACHE_FILE));
-        let verdicts = match &inputs {
+        let verdict_cache = match &inputs {
             Some(inputs) => {
                 VerdictCache::open(cache.as_deref(), inputs, &toolchain, &mut report.notices)?
             }
@@ -250,13 +250,13 @@ impl Run<'_> {
         let mut judgements = vec![None; mutants.len()];
         // Only a verdict that is found now can be checked against a real build.
         let left = match testing.verify {
-            0 => verdicts.recall(mutants, &chosen, &mut judgements),
+            0 => verdict_cache.recall(mutants, &chosen, &mut judgements),
             _ => chosen.clone(),
         };
         report.scope.iter_mut().for_each(|scope| scope.remembered = chosen.len() - left.len());
 
         let unjudged = Vec::from_iter(left.iter().map(|&index| mutants[index].clone()));
-        let (killers, mut findings) = (verdicts.last_killers(&unjudged), Findings::default());
+        let (killers, mut findings) = (verdict_cache.last_killers(&unjudged), Findings::default());
         let also_tested = match self.is_report() {
             true => project.tested_by_a_report(mutants, &self.options.filter),
             false => Vec::new(),
@@ -274,7 +274,7 @@ impl Run<'_> {
         let outcome = suites.have_run(outcome, &report.checks);
         // A file that was saved during the run may have been tested in either state.
         if outcome.is_ok() && is_reliable && scratch.stamp() == stamp {
-            verdicts.keep(mutants, &judgements, &mut report.notices);
+            verdict_cache.keep(mutants, &judgements, &mut report.notices);
         }
 
         let mut histories = BTreeMap::new();

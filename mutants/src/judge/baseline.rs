@@ -1,4 +1,4 @@
-//! Runs the woven tests with no mutant on, to learn what each reaches and costs.
+//! Runs the woven tests with no mutant on, to learn which sites each reaches and how long it takes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::OnceLock;
@@ -9,7 +9,7 @@ use cargo_metadata::camino::Utf8Path;
 
 use super::flaky::FlakyTests;
 use super::pool;
-use super::trial::{Purpose, TIGHT_STACK, Trial, Tried, Worker};
+use super::trial::{Purpose, TIGHT_STACK, Trial, TrialResult, Worker};
 use crate::build::process::Stack;
 use crate::build::shim::Launch;
 use crate::build::switch::{Site, Steps, Switch};
@@ -17,7 +17,7 @@ use crate::build::switch::{Site, Steps, Switch};
 /// How often a failing program is run before it is believed to fail every time.
 pub const ATTEMPTS: usize = 3;
 
-/// A test, or a whole program, that passes unmutated.
+/// One test, or one whole test program, that passes unmutated.
 #[derive(Debug)]
 pub struct TestSet {
     /// The index of its program.
@@ -41,13 +41,13 @@ pub struct Baseline {
     pub tests: BTreeMap<String, bool>,
     /// Whether any test ran, with a name or without.
     pub has_tests: bool,
-    /// Whether we have optimised some of the code that the user's profile leaves plain.
+    /// Whether we optimised code that the user's profile leaves unoptimised.
     pub is_sped_up: bool,
     /// Whether the user's profile optimises none of the workspace's code.
     pub is_profile_plain: bool,
     /// If a program failed every time: the sites that its failing tests reach.
     pub failure: Option<Vec<Site>>,
-    /// Programs that can be run test by test, and their tests.
+    /// The tests that can be run alone, each with its program's index.
     divisible: Vec<(usize, String)>,
     /// For each program whose tests all pass alone, their number.
     apart: HashMap<usize, usize>,
@@ -73,7 +73,7 @@ impl Baseline {
         for (index, first) in attempted {
             let (last, mut failures) = until_it_passes(first, &workers[0], trial(index))?;
             if last.has_passed() {
-                let names = |tried: &Tried| blamed(tried, || launches[index].name());
+                let names = |tried: &TrialResult| blamed(tried, || launches[index].name());
                 if together.contains(&index) && !failures.is_empty() {
                     flaky.extend(names(&failures.remove(0)));
                 }
@@ -89,7 +89,7 @@ impl Baseline {
         &mut self,
         index: usize,
         launch: &Launch,
-        last: Tried,
+        last: TrialResult,
         worker: &Worker,
     ) -> Result<()> {
         let has_passed = last.has_passed();
@@ -119,8 +119,8 @@ impl Baseline {
         Ok(())
     }
 
-    /// Runs each test alone, in the programs that `sites_min` of these sites lie in. A test that
-    /// needs the others is left to its whole program.
+    /// Runs each test alone, in the programs that reach at least `sites_min` of these sites. A test
+    /// that fails alone is only ever run as part of its whole program.
     pub fn run_singly(
         &mut self,
         workers: &mut [Worker],
@@ -132,7 +132,7 @@ impl Baseline {
         self.divisible.iter().for_each(|(launch, _)| *counts.entry(*launch).or_default() += 1);
         let is_worth_it = |whole: &&TestSet| {
             let reached = sites.iter().filter(|site| whole.sites.binary_search(site).is_ok());
-            // A program's only test is worth running apart just for a proof that it is endless.
+            // Running a program's only test alone helps only to prove an infinite loop.
             counts.get(&whole.launch).is_some_and(|&tests| tests > 1 || sites_min == 1)
                 && reached.count() >= sites_min
         };
@@ -143,12 +143,13 @@ impl Baseline {
         let tried = pool::map(workers, &tests, |worker, (launch, name)| {
             worker.run(recording(&self.launches[*launch], Some(name), Purpose::Names))
         })?;
-        let mut entangled = BTreeSet::new();
+        let mut interdependent = BTreeSet::new();
         for ((launch, name), first) in tests.into_iter().zip(tried) {
             let trial = recording(&self.launches[launch], Some(&name), Purpose::Names);
             let (last, failures) = until_it_passes(first, &workers[0], trial)?;
             if last.has_passed() && last.transcript.tests.keys().eq([&name]) {
-                // The first attempt had company, unless there is one worker.
+                // With several workers the first attempt ran beside other tests, so it does not
+                // count as a failure alone.
                 if failures.len() > usize::from(workers.len() > 1) {
                     flaky.extend_seen_alone([name.clone()]);
                 }
@@ -156,14 +157,14 @@ impl Baseline {
                 *self.apart.entry(launch).or_default() += 1;
                 self.add_set(launch, Some(name), last);
             } else {
-                entangled.insert(launch);
+                interdependent.insert(launch);
             }
         }
-        self.apart.retain(|launch, _| !entangled.contains(launch));
+        self.apart.retain(|launch, _| !interdependent.contains(launch));
         Ok(())
     }
 
-    fn add_set(&mut self, launch: usize, test: Option<String>, tried: Tried) {
+    fn add_set(&mut self, launch: usize, test: Option<String>, tried: TrialResult) {
         for &site in &tried.log.sites {
             self.reach.entry(site).or_default().push(self.sets.len());
         }
@@ -178,7 +179,7 @@ impl Baseline {
         });
     }
 
-    /// The sets that can tell on a mutant at this site: single tests, and whole programs.
+    /// The test sets that reach this site: first the single tests, then the whole programs.
     pub fn reaching(&self, site: Site) -> (Vec<usize>, Vec<usize>) {
         let reaching = self.reach.get(&site).into_iter().flatten().copied();
         let singles: Vec<_> = reaching.filter(|&index| self.sets[index].test.is_some()).collect();
@@ -204,13 +205,14 @@ impl Baseline {
         self.apart.get(&launch).copied().unwrap_or(0)
     }
 
-    /// The whole program that a set is, or is a test of.
+    /// The test set for the whole program that `set` belongs to.
     pub fn whole_of(&self, set: usize) -> usize {
         let launch = self.sets[set].launch;
         self.sets.iter().position(|whole| whole.launch == launch).unwrap_or(set)
     }
 
-    /// Whether a program is optimised where the real one is not, and so is no slower for being woven.
+    /// Whether a program is optimised while the real build is not, so that it is at least as fast
+    /// despite its switches.
     pub fn outruns_real_build(&self, launch: usize) -> bool {
         let Launch { plain_build_time, doctest_succeeded, .. } = &self.launches[launch];
         self.is_sped_up
@@ -219,8 +221,8 @@ impl Baseline {
             && doctest_succeeded.is_none()
     }
 
-    /// Optimised code needs less stack than the real build, so a whole program gets far less, if
-    /// that is enough for it with no mutant on.
+    /// Optimised code uses less stack than the real build and could hide an overflow. So a whole
+    /// program gets a much smaller stack, provided that it passes with that unmutated.
     pub fn tight_stack(&self, set: usize, worker: &Worker) -> Option<Stack> {
         let TestSet { test, fits_tight_stack, .. } = &self.sets[set];
         let fits = || {
@@ -237,7 +239,7 @@ impl Baseline {
     }
 
     /// The tests to blame for a set's trial that did not pass.
-    pub fn blamed(&self, set: usize, tried: &Tried) -> BTreeSet<String> {
+    pub fn blamed(&self, set: usize, tried: &TrialResult) -> BTreeSet<String> {
         blamed(tried, || self.name(set))
     }
 
@@ -263,12 +265,13 @@ fn recording<'a>(launch: &'a Launch, test: Option<&'a str>, purpose: Purpose<'a>
     Trial { launch, test, switch: Switch::Record, purpose, time: None, stack: None }
 }
 
-/// Tries again, while nothing else runs. Returns the last attempt, and those before it.
+/// Retries a failed trial while nothing else runs. Returns the last attempt and the earlier
+/// failures.
 fn until_it_passes(
-    mut last: Tried,
+    mut last: TrialResult,
     worker: &Worker,
     trial: Trial<'_>,
-) -> Result<(Tried, Vec<Tried>)> {
+) -> Result<(TrialResult, Vec<TrialResult>)> {
     let mut failures = Vec::new();
     while !last.has_passed() && failures.len() + 1 < ATTEMPTS {
         failures.push(std::mem::replace(&mut last, worker.run(trial)?));
@@ -277,7 +280,7 @@ fn until_it_passes(
 }
 
 /// The tests that are named as failed, or else the program.
-fn blamed(tried: &Tried, program: impl FnOnce() -> String) -> BTreeSet<String> {
+fn blamed(tried: &TrialResult, program: impl FnOnce() -> String) -> BTreeSet<String> {
     let mut failed = tried.transcript.failed();
     if failed.is_empty() {
         failed.insert(program());

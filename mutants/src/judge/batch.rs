@@ -1,9 +1,10 @@
 //! Confirms many survivors in one run of a whole program.
 //!
-//! A mutant that passes each test that reaches it can still fail another test, through state that
-//! the two share. Running the whole program for each such mutant costs mutants times tests. So those
-//! that no test has in common are switched on together. Two could hide each other, and so each goes
-//! twice, never with the same companion. After any failure, every one is judged alone.
+//! A mutant that passes every test that reaches it can still fail another test through shared
+//! state, so it must pass the whole program too. One run for each mutant would be slow, so mutants
+//! that share no test are switched on together, as a batch. Two mutants could mask each other, so
+//! each runs in two batches that have no other member in common. If any batch fails, every mutant
+//! is judged alone.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,8 +20,8 @@ use crate::build::switch::{On, Switch};
 /// Batches must need at most this share of the runs that single mutants would.
 const RUNS_SHARE_MAX: f64 = 0.7;
 
-/// Takes mutants with the whole programs that they have yet to pass. Returns the programs that all
-/// of theirs have passed.
+/// `waiting` pairs each mutant with the whole programs that it has yet to pass. Returns the
+/// programs in which every batch passed.
 pub fn confirm(
     baseline: &Baseline,
     workers: &mut [Worker],
@@ -41,12 +42,13 @@ pub fn confirm(
         pool::map(workers, &batches, |worker, batch| {
             if all_pass.load(Ordering::Relaxed) {
                 let on = Vec::from_iter(batch.iter().map(|&at| mutants[at]));
-                let switch = Switch::On { mutants: &on, unmutated: set.steps, plays_on: false };
+                let switch =
+                    Switch::On { mutants: &on, unmutated: set.steps, ignores_budget: false };
                 let purpose = Purpose::Verdict { flaky: &BTreeSet::new() };
                 let stack = baseline.tight_stack(whole, worker);
                 let tried =
                     worker.run(Trial { stack, ..baseline.trial(whole, switch, purpose) })?;
-                // One that exits with success would keep the tests of the others from running.
+                // A mutant that exits the process with success would skip the other mutants' tests.
                 let ran_all = baseline.tests_apart(set.launch) == tried.transcript.tests.len();
                 let has_passed = tried.has_passed() && ran_all && !tried.log.is_in_doubt;
                 all_pass.fetch_and(has_passed, Ordering::Relaxed);
@@ -104,7 +106,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn mutants_with_tests_of_their_own_need_few_runs_and_others_are_not_crowded() {
+    fn mutants_with_tests_of_their_own_need_few_runs_and_others_are_not_batched() {
         let apart = |count: usize| Vec::from_iter((0..count).map(|test| vec![test]));
         assert_eq!(batches(&apart(100)).unwrap().len(), 20);
         assert_eq!(batches(&apart(4)), None);

@@ -8,32 +8,34 @@ use playproof_reports::mutant::Verdict;
 
 use super::Judgement;
 use super::baseline::TestSet;
-use super::evidence::{Case, Evidence, TimeLimit};
+use super::evidence::{Evidence, MutantJudge, TimeLimit};
 use super::trial::{Outcome, Purpose};
 
 /// A mutant waits for a batch only if at most one in this many of a program's tests reach it.
 const BATCH_TESTS_MIN: usize = 8;
 
-/// The share of the clock that may go on looking for a test that fails, to spare playing out a hang.
+/// The share of the time limit that may be spent looking for a failing test, to avoid playing out a
+/// hang.
 const SEARCH_SHARE: f64 = 0.1;
 
 /// Where a mutant stands after a round.
 #[derive(Clone)]
 pub enum Status {
     Decided(Decision),
-    /// It may hang, and must be played out. If it was busy, this is the program's index.
+    /// It may hang, and must be played out. `busy_in` is the program's index if it was using the
+    /// CPU, and `None` if it was blocked.
     Suspect {
         busy_in: Option<usize>,
     },
     /// It must be judged again while nothing else runs.
-    NeedsQuiet,
+    NeedsIsolation,
     NeedsRebuild,
 }
 
 #[derive(Clone)]
 pub struct Decision {
     pub judgement: Judgement,
-    /// The set of a kill that has yet to be seen again.
+    /// The test set that killed it, if that kill must still be repeated.
     pub to_repeat: Option<usize>,
     /// The whole programs that a survivor has yet to pass.
     pub to_pass: Vec<usize>,
@@ -45,12 +47,12 @@ impl Decision {
     }
 }
 
-/// What the tests that were tried have left open.
+/// What remains undecided after the tests tried so far.
 #[derive(Default)]
 struct Open {
     passed: Vec<usize>,
     suspicions: Vec<Suspicion>,
-    needs_quiet: bool,
+    needs_isolation: bool,
     needs_rebuild: bool,
 }
 
@@ -61,7 +63,7 @@ struct Suspicion {
     after: Duration,
 }
 
-impl Case<'_> {
+impl MutantJudge<'_> {
     pub fn judge(&self) -> Result<Status> {
         let (singles, wholes) = self.baseline.reaching(self.on.site);
         let file = &self.mutant.source.path;
@@ -105,13 +107,13 @@ impl Case<'_> {
             }
         }
         Ok(match open {
-            Open { needs_quiet: true, .. } => Status::NeedsQuiet,
+            Open { needs_isolation: true, .. } => Status::NeedsIsolation,
             Open { needs_rebuild: true, .. } => Status::NeedsRebuild,
             _ => Status::Decided(Decision { to_pass, ..Decision::settled(self.survival()) }),
         })
     }
 
-    /// Runs one set. Returns a kill, and notes anything less.
+    /// Runs one test set. Returns a kill, and records any other result in `open`.
     fn try_set(&self, set: usize, limit: TimeLimit, open: &mut Open) -> Result<Option<Status>> {
         let evidence = self.assess(set, limit)?;
         let has_killed = matches!(evidence, Evidence::Kill(_));
@@ -122,13 +124,14 @@ impl Case<'_> {
             Evidence::Suspicion { was_busy, after } => {
                 open.suspicions.push(Suspicion { set, was_busy, after });
             }
-            Evidence::NeedsQuiet => open.needs_quiet = true,
+            Evidence::NeedsIsolation => open.needs_isolation = true,
             Evidence::NeedsRebuild => open.needs_rebuild = true,
         }
         Ok(None)
     }
 
-    /// Looks for another test that fails, and else plays on. `None` if nothing hung after all.
+    /// Looks for another test that fails, or else reruns the suspected hang with a longer limit.
+    /// `None` if nothing hung after all.
     fn settle_suspicion(
         &self,
         tried: &[usize],
@@ -149,7 +152,7 @@ impl Case<'_> {
 
         let first = open.suspicions[0];
         let limit = match self.plays_out {
-            true => TimeLimit::Clock { suspected_after: first.after },
+            true => TimeLimit::Full { suspected_after: first.after },
             false => TimeLimit::Brief,
         };
         for set in [first.set].into_iter().chain(wholes.iter().copied()) {
@@ -180,7 +183,8 @@ impl Case<'_> {
         Judgement { reached_by: Some(names.collect()), ..Judgement::woven(Verdict::Survived) }
     }
 
-    /// Whether this is a whole program, of whose tests few reach the mutant and are all tried alone.
+    /// Whether `set` can be left to a batch: it is a whole program, few of its tests reach the
+    /// mutant, and each of those is tried alone.
     fn can_wait(&self, set: usize, order: &[usize]) -> bool {
         let TestSet { launch, test, .. } = &self.baseline.sets[set];
         if !self.may_wait || self.mutant.runs_every_test || test.is_some() {

@@ -1,7 +1,7 @@
 //! What one trial of a woven mutant proves about the real edit, built with the user's profile.
 //!
-//! A woven build differs from that in its speed and in the size of its stack frames, and it runs
-//! beside other tests. Whatever those could explain is no proof.
+//! A woven build differs from the real one in speed and stack frame size, and runs beside other
+//! tests. A result that these differences could explain is not accepted as a verdict.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -15,14 +15,14 @@ use super::flaky::FlakyTests;
 use super::nextest::NextestRules;
 use super::order::KillRates;
 use super::pace::Pace;
-use super::trial::{Outcome, Purpose, ROOMY_STACK, Trial, Tried, Worker};
+use super::trial::{Outcome, Purpose, ROOMY_STACK, Trial, TrialResult, Worker};
 use super::{Judgement, Killer};
 use crate::build::process::Stack;
 use crate::build::runtime::STACK_BYTES_UNLOGGED;
 use crate::build::switch::{On, Switch};
 use crate::source::Mutant;
 
-/// Our optimising is taken to make code at most this many times as fast.
+/// We assume that our optimisation speeds code up by at most this factor.
 pub const SPEED_UP_MAX: u32 = 20;
 
 /// A test that takes this many times as long as it did unmutated has been slowed by the mutant.
@@ -32,12 +32,13 @@ const SLOWED_FACTOR: u32 = 5;
 const SUSPICIOUS_FACTOR: u32 = 30;
 const SUSPICIOUS_TIME_MIN: Duration = Duration::from_secs(1);
 
-/// How long a suspect plays on at first. Most that are merely slow end in this time.
+/// A suspected hang first gets this many times its unmutated time. Most slow mutants end within
+/// that.
 const BRIEF_FACTOR: u32 = 10;
 const BRIEF_TIME_MIN: Duration = Duration::from_millis(150);
 
-/// One mutant, and what it is tried with.
-pub struct Case<'a> {
+/// One mutant, with everything needed to run trials of it.
+pub struct MutantJudge<'a> {
     pub worker: &'a Worker<'a>,
     pub baseline: &'a Baseline,
     pub rates: &'a KillRates,
@@ -52,7 +53,7 @@ pub struct Case<'a> {
     pub may_wait: bool,
     /// Whether nothing else runs.
     pub is_alone: bool,
-    /// Whether a suspected hang gets the whole clock.
+    /// Whether a suspected hang gets the full time limit.
     pub plays_out: bool,
 }
 
@@ -61,22 +62,21 @@ pub struct Case<'a> {
 pub enum TimeLimit {
     /// Until it has spent its step budget.
     Budget,
+    /// A short time, ignoring the step budget.
     Brief,
-    /// For the whole clock, counted from when it was first suspected.
-    Clock {
-        suspected_after: Duration,
-    },
+    /// The full time limit, counted from when the hang was first suspected.
+    Full { suspected_after: Duration },
 }
 
 pub enum Evidence {
     Pass,
     Kill(Decision),
     Suspicion { was_busy: bool, after: Duration },
-    NeedsQuiet,
+    NeedsIsolation,
     NeedsRebuild,
 }
 
-impl Case<'_> {
+impl MutantJudge<'_> {
     pub fn assess(&self, set: usize, limit: TimeLimit) -> Result<Evidence> {
         let tight = self.baseline.tight_stack(set, self.worker);
         let mut tried = self.try_on(tight, set, limit, self.verdict_only())?;
@@ -86,7 +86,7 @@ impl Case<'_> {
                 return Ok(Evidence::NeedsRebuild);
             }
         }
-        let is_played_out = matches!(limit, TimeLimit::Clock { .. });
+        let is_played_out = matches!(limit, TimeLimit::Full { .. });
         let settled = |verdict| {
             let failed = self.baseline.blamed(set, &tried);
             Evidence::Kill(Decision::settled(Judgement { failed, ..Judgement::woven(verdict) }))
@@ -110,7 +110,7 @@ impl Case<'_> {
             Outcome::TimedOut if self.is_no_slower(set, &tried) => settled(Verdict::Hung),
             Outcome::TimedOut => Evidence::NeedsRebuild,
             Outcome::Stalled if self.is_alone => settled(Verdict::Hung),
-            Outcome::Stalled => Evidence::NeedsQuiet,
+            Outcome::Stalled => Evidence::NeedsIsolation,
             Outcome::OutOfMemory => settled(Verdict::Crashed),
             Outcome::Crashed if self.may_want_stack(set, &tried)? => Evidence::NeedsRebuild,
             Outcome::Failed | Outcome::Crashed | Outcome::Endless => {
@@ -123,8 +123,8 @@ impl Case<'_> {
         Purpose::Verdict { flaky: self.flaky.names() }
     }
 
-    /// A reliable test's kill is repeated later. An flaky one must fail many times in a row, alone.
-    fn rule_out_chance(&self, set: usize, tried: &Tried) -> Result<Evidence> {
+    /// A reliable test's kill is repeated later. A flaky test must fail many times in a row, alone.
+    fn rule_out_chance(&self, set: usize, tried: &TrialResult) -> Result<Evidence> {
         let mut blamed = self.baseline.blamed(set, tried);
         let verdict = tried.kill().unwrap_or(Verdict::Caught);
         let reliable = &blamed - self.flaky.names();
@@ -132,7 +132,7 @@ impl Case<'_> {
             return Ok(self.kill(set, verdict, reliable, true));
         }
         if !self.is_alone {
-            return Ok(Evidence::NeedsQuiet);
+            return Ok(Evidence::NeedsIsolation);
         }
         let runs = self.flaky.runs_to_confirm(&blamed, || {
             let tried = self.worker.run(self.baseline.trial(set, Switch::Off, Purpose::Names))?;
@@ -141,7 +141,7 @@ impl Case<'_> {
         })?;
         let Some(runs) = runs else { return Ok(Evidence::Pass) };
         for _ in 1..runs {
-            let limit = TimeLimit::Clock { suspected_after: Duration::ZERO };
+            let limit = TimeLimit::Full { suspected_after: Duration::ZERO };
             let again = self.try_with(set, limit, self.verdict_only())?;
             if again.outcome == Outcome::Passed {
                 return Ok(Evidence::Pass);
@@ -171,9 +171,9 @@ impl Case<'_> {
         })
     }
 
-    /// Optimised code needs less stack and less time than the real build, and nextest has a clock
-    /// of its own.
-    fn may_fail_for_real(&self, set: usize, tried: &Tried) -> bool {
+    /// Whether a trial that passed might fail in the real build, which needs more stack and time
+    /// than optimised code, or under nextest's own timeouts.
+    fn may_fail_for_real(&self, set: usize, tried: &TrialResult) -> bool {
         let (unmutated, is_sped_up) = (self.baseline.sets[set].time, self.baseline.is_sped_up);
         let real_time_max = tried.time * if is_sped_up { SPEED_UP_MAX } else { 1 };
         let is_slow = tried.time > unmutated * SLOWED_FACTOR
@@ -182,24 +182,25 @@ impl Case<'_> {
             || self.nextest.may_fail(unmutated, tried.time, real_time_max)
     }
 
-    fn is_deeper(&self, set: usize, tried: &Tried) -> bool {
+    fn is_deeper(&self, set: usize, tried: &TrialResult) -> bool {
         let unmutated = self.baseline.sets[set].stack_bytes;
         tried.log.stack_bytes > 2 * (unmutated + STACK_BYTES_UNLOGGED as u64)
     }
 
-    /// Whether the real build would have run out of time too. Under a mutant the harness plays its
-    /// runs on one thread, so only time within one of them counts.
-    fn is_no_slower(&self, set: usize, tried: &Tried) -> bool {
+    /// Whether the real build would have timed out too. With a mutant on, the harness does its runs
+    /// on one thread instead of several, so a timeout counts only if it happened within a single
+    /// run.
+    fn is_no_slower(&self, set: usize, tried: &TrialResult) -> bool {
         let unmutated = &self.baseline.sets[set];
         let is_in_one_run = tried.log.has_overspent && !tried.log.has_recovered;
         self.baseline.outruns_real_build(unmutated.launch)
             && (unmutated.steps.longest_unit == 0 || is_in_one_run)
     }
 
-    /// Woven frames are larger than real ones, so a crash proves nothing if more stack cures it, or
-    /// if it is deep in a thread that chose its own size.
-    fn may_want_stack(&self, set: usize, tried: &Tried) -> Result<bool> {
-        let limit = TimeLimit::Clock { suspected_after: Duration::ZERO };
+    /// Woven stack frames are larger than real ones. So a crash proves nothing if a larger stack
+    /// cures it, or if it happened deep in a thread that sets its own stack size.
+    fn may_want_stack(&self, set: usize, tried: &TrialResult) -> Result<bool> {
+        let limit = TimeLimit::Full { suspected_after: Duration::ZERO };
         let roomy = self.try_on(Some(ROOMY_STACK), set, limit, self.verdict_only())?;
         let got_no_more = roomy.outcome == Outcome::Crashed
             && self.is_deeper(set, tried)
@@ -207,7 +208,12 @@ impl Case<'_> {
         Ok(roomy.kill().is_none() || got_no_more)
     }
 
-    pub fn try_with(&self, set: usize, limit: TimeLimit, purpose: Purpose<'_>) -> Result<Tried> {
+    pub fn try_with(
+        &self,
+        set: usize,
+        limit: TimeLimit,
+        purpose: Purpose<'_>,
+    ) -> Result<TrialResult> {
         self.try_on(None, set, limit, purpose)
     }
 
@@ -217,7 +223,7 @@ impl Case<'_> {
         set: usize,
         limit: TimeLimit,
         purpose: Purpose<'_>,
-    ) -> Result<Tried> {
+    ) -> Result<TrialResult> {
         let unmutated = &self.baseline.sets[set];
         let clock = self.worker.limits.time.unwrap_or(Duration::MAX);
         let time = match limit {
@@ -225,16 +231,16 @@ impl Case<'_> {
                 (unmutated.time * SUSPICIOUS_FACTOR).max(SUSPICIOUS_TIME_MIN).min(clock)
             }
             TimeLimit::Brief => (unmutated.time * BRIEF_FACTOR).max(BRIEF_TIME_MIN).min(clock),
-            TimeLimit::Clock { suspected_after } if unmutated.steps.longest_unit > 0 => {
+            TimeLimit::Full { suspected_after } if unmutated.steps.longest_unit > 0 => {
                 clock.saturating_add(suspected_after)
             }
-            TimeLimit::Clock { .. } => clock,
+            TimeLimit::Full { .. } => clock,
         };
-        let plays_on = !matches!(limit, TimeLimit::Budget);
-        let switch = Switch::On { mutants: &[self.on], unmutated: unmutated.steps, plays_on };
+        let ignores_budget = !matches!(limit, TimeLimit::Budget);
+        let switch = Switch::On { mutants: &[self.on], unmutated: unmutated.steps, ignores_budget };
         let trial = Trial { time: Some(time), stack, ..self.baseline.trial(set, switch, purpose) };
         let tried = self.worker.run(trial)?;
-        // No optimisation shortens a wait for the clock.
+        // Optimising would not shorten a trial that ran until its time limit.
         if !matches!(tried.outcome, Outcome::TimedOut | Outcome::Stalled) {
             self.pace.charge(trial.launch, tried.time);
         }

@@ -1,4 +1,4 @@
-//! The tests whose failure may be chance, or the doing of another test that runs beside them.
+//! Tracks flaky tests: those that fail by chance, or because another test runs beside them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard};
@@ -33,7 +33,8 @@ impl Tally {
     const EVEN: Tally = Tally { runs: 2, failures: 1 };
 
     fn runs_to_confirm(self) -> Option<u32> {
-        // Laplace's rule, so that a test which has not failed yet is still thought to, now and then.
+        // Laplace's rule of succession, so that a test with no failures yet has a chance above
+        // zero.
         let chance = f64::from(self.failures + 1) / f64::from(self.runs + 2);
         let runs = FALSE_KILL_CHANCE.log(chance).ceil() as u32;
         (self.failures < self.runs && runs <= CONFIRMING_RUNS_MAX).then_some(runs)
@@ -53,7 +54,7 @@ impl FlakyTests {
         self.names.extend(tests);
     }
 
-    /// Takes tests that have both passed and failed alone, with no mutant on.
+    /// Adds tests that have both passed and failed alone, with no mutant on.
     pub fn extend_seen_alone(&mut self, tests: impl IntoIterator<Item = String>) {
         for test in tests {
             self.alone().entry(test.clone()).or_insert(Tally::EVEN);
@@ -89,8 +90,8 @@ impl FlakyTests {
         Ok(self.runs_as_measured(tests))
     }
 
-    /// As [`Self::runs_to_confirm`], but a test that has not been measured is taken to fail every
-    /// other time.
+    /// As [`Self::runs_to_confirm`], but runs nothing. An unmeasured test is assumed to fail half
+    /// the time.
     pub fn runs_as_measured(&self, tests: &BTreeSet<String>) -> Option<u32> {
         let alone = self.alone();
         let mut tallies = tests.iter().map(|test| alone.get(test).copied().unwrap_or(Tally::EVEN));
@@ -104,7 +105,7 @@ impl FlakyTests {
                 Some(tally) if tally.failures > 0 => {
                     "is flaky: it both passed and failed with no mutant on"
                 }
-                _ => "is flaky or disturbed by other tests: one trial of it gave two results",
+                _ => "is flaky or disturbed by other tests: it both passed and failed on the same code",
             };
             format!("{test} {what}. It killed only where it failed many times in a row, alone.")
         })

@@ -47,9 +47,9 @@ impl Journal {
         self.earlier.len()
     }
 
-    /// The interrupted run's judgement, unless it rests on a test that is now known to be flaky.
+    /// The interrupted run's judgement, unless its kill came from tests now known to be flaky.
     pub fn earlier(&self, mutant: usize, flaky: &FlakyTests) -> Option<Judgement> {
-        self.earlier.get(&mutant).filter(|judgement| !judgement.rests_on(flaky)).cloned()
+        self.earlier.get(&mutant).filter(|judgement| !judgement.depends_on_flaky(flaky)).cloned()
     }
 
     pub fn add(&self, mutant: usize, judgement: &Judgement) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Why the compiler never saw a mutant's code. Only `cfg` is an excuse.
+//! Finds out why a mutant's code was not compiled. Only `cfg` gives the verdict not-built.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -26,7 +26,7 @@ pub enum Reason {
 /// The files of the workspace's targets, by their paths without links.
 #[derive(Default)]
 pub struct Targets {
-    /// Each file, and whether a `cfg` stands on the way to it.
+    /// Each file, and whether it or a parent module is under a `cfg`.
     built: BTreeSet<(Utf8PathBuf, bool)>,
     not_built: BTreeSet<(Utf8PathBuf, bool)>,
     /// The parts of each file that a `cfg` may leave out.
@@ -128,10 +128,10 @@ impl Targets {
     }
 }
 
-/// Where a `mod` item stands.
+/// The context of a `mod` item.
 #[derive(Clone)]
 struct Place {
-    /// Where its file is looked for, and what its `#[path]` is counted from.
+    /// Where its file is looked for. A `#[path]` is relative to `beside`.
     folder: Utf8PathBuf,
     beside: Utf8PathBuf,
     is_gated: bool,

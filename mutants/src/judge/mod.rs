@@ -1,4 +1,12 @@
-//! Gives every mutant a verdict. A shortcut may save time here, but never decides a doubt.
+//! Runs the tests against every mutant and gives it a verdict.
+//!
+//! Mutants are judged in the woven build where possible. If a result there could differ from that
+//! of the real edit, the mutant is rebuilt instead.
+//!
+//! - A *test set* is one test, or one whole test program.
+//! - A *trial* is one run of one test set, with a mutant on or with none.
+//! - The *baseline* records what each test set reaches and costs with no mutant on.
+//! - A *session* judges all the mutants that the same packages' tests apply to.
 
 pub mod audit;
 mod baseline;
@@ -48,7 +56,7 @@ use nextest::NextestRules;
 use progress::Progress;
 use session::Session;
 
-/// With a `../`, signs that a package may compile a file of another.
+/// Text that, in a file that also has a `../`, suggests that a package compiles another's file.
 const FOREIGN_CODE: [&str; 5] =
     ["[path", ", path", "include!", "doc = include_str!", "doc=include_str!"];
 
@@ -61,7 +69,8 @@ pub struct Judgement {
     pub is_woven: bool,
     /// For a woven survivor, the tests that run the mutated code.
     pub reached_by: Option<Vec<String>>,
-    /// For a kill that was not confirmed alone, what it rests on.
+    /// The tests behind a kill, unless it was confirmed by repeated runs alone. If they turn out to
+    /// be flaky, the kill is withdrawn.
     pub killer: Option<Killer>,
 }
 
@@ -83,7 +92,7 @@ impl Judgement {
         }
     }
 
-    fn rests_on(&self, flaky: &FlakyTests) -> bool {
+    fn depends_on_flaky(&self, flaky: &FlakyTests) -> bool {
         self.killer.as_ref().is_some_and(|killer| killer.tests.is_subset(flaky.names()))
     }
 }
@@ -98,7 +107,7 @@ pub struct Findings {
     pub flaky: FlakyTests,
     /// How many mutants got a build of their own, for each reason.
     pub rebuilt: BTreeMap<String, usize>,
-    /// How many suspected hangs nothing cheaper could settle, and how long they took.
+    /// How many suspected hangs had to be played out, and how long that took.
     pub played_out: usize,
     pub playing_out_time: Duration,
     pub notices: BTreeSet<String>,
@@ -236,7 +245,7 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
-    /// Woven lines never move, but a real edit may move them, and a test may see that.
+    /// Weaving keeps line numbers, but the real edit may change them, and a test may notice.
     fn may_notice_moved_lines(&self, mutant: usize) -> bool {
         self.reads_locations && self.mutants[mutant].moves_lines()
     }
@@ -266,6 +275,6 @@ fn baseline_failed(tested: &rebuild::Tested) -> anyhow::Error {
     let what = if tested.build.has_compiled { "the tests fail" } else { "the tests do not build" };
     Exit::BaselineFailed.because(format!(
         "{what} with no mutant on, so no mutant was judged:\n{}",
-        tested.build.account()
+        tested.build.error_text()
     ))
 }

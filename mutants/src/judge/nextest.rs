@@ -13,7 +13,7 @@ use crate::project::options::TestTool;
 /// A mutant that adds less than this to a test's time cannot be told from noise.
 const NOISE: Duration = Duration::from_millis(20);
 
-/// The strictest of all profiles and overrides. Only nextest itself says which applies.
+/// The strictest rules of all profiles and overrides, since we do not work out which one applies.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct NextestRules {
     time_limit: Option<Duration>,
@@ -56,7 +56,8 @@ impl NextestRules {
         }
     }
 
-    /// Whether nextest might fail a test that passed in `time`, and for real may take `real_time`.
+    /// Whether nextest might fail a test that passed in `time`, and may take `real_time` in the
+    /// real build.
     pub fn may_fail(&self, unmutated: Duration, time: Duration, real_time: Duration) -> bool {
         let is_slowed = time > unmutated + unmutated / 10 + NOISE;
         self.fails_leaks

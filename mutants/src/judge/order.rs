@@ -1,4 +1,4 @@
-//! The order in which tests are tried on a mutant: the likeliest kill for the time comes first.
+//! Orders the tests for a mutant by expected time per kill, lowest first.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard};
@@ -8,11 +8,11 @@ use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 
 use super::baseline::{Baseline, TestSet};
 
-/// The share of a program's time that may go on its tests one by one, before it is run whole.
-/// A survivor must be run whole anyway.
+/// The share of a program's time that may be spent on its single tests before it is run whole. It
+/// is small because a survivor must pass the whole program anyway.
 const SINGLES_SHARE: f64 = 0.25;
 
-/// How each set has fared against the mutants of each file.
+/// How often each test set has been tried on, and has killed, the mutants of each file.
 #[derive(Default)]
 pub struct KillRates(Mutex<HashMap<(usize, Utf8PathBuf), Tally>>);
 
@@ -58,14 +58,14 @@ impl KillRates {
                 whole_times.get(launch).copied().unwrap_or_default(),
                 spent.entry(*launch).or_default(),
             );
-            // The first always goes, since a hang costs it the least.
+            // The first is always kept, since a hang is cheapest to find in a single test.
             let pays = spent.is_zero()
                 || (time_per_kill(single) < whole_time
                     && *spent < whole_time.mul_f64(SINGLES_SHARE));
             *spent += if pays { *time } else { Duration::ZERO };
             pays
         });
-        // A program with no singles to go first takes its turn among them.
+        // A program none of whose tests is run alone is ordered among the single tests.
         let alone = wholes.extract_if(.., |whole| {
             !singles.iter().any(|&single| sets[single].launch == sets[*whole].launch)
         });

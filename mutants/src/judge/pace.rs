@@ -1,4 +1,5 @@
-//! Decides, from the time that the mutants take, which test programs it would pay to optimise.
+//! Decides, from the time that mutants have taken so far, which test programs are worth rebuilding
+//! with optimisation.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
@@ -6,13 +7,13 @@ use std::time::Duration;
 
 use crate::build::shim::{Launch, Optimised};
 
-/// The share of its time that optimised code is taken to save.
+/// The share of its run time that optimising is assumed to save.
 const SAVING: f64 = 0.6;
 
 /// What starting a test costs, however fast its code is.
 const START_TIME: Duration = Duration::from_millis(2);
 
-/// An optimised build is taken to cost this many plain ones, or this many incremental ones.
+/// An optimised build is assumed to take as long as this many unoptimised, or incremental, builds.
 const BUILD_FACTOR: u32 = 4;
 const INCREMENTAL_BUILD_FACTOR: u32 = 12;
 
@@ -31,12 +32,12 @@ pub struct Pace {
 struct State {
     begun: usize,
     /// The unoptimised programs, by crate name.
-    accounts: BTreeMap<String, Account>,
+    costs: BTreeMap<String, Cost>,
     slow: BTreeSet<String>,
 }
 
-struct Account {
-    price: Duration,
+struct Cost {
+    build_time: Duration,
     spent: Duration,
 }
 
@@ -45,22 +46,22 @@ impl Pace {
         let factor =
             if optimised.packages.is_empty() { INCREMENTAL_BUILD_FACTOR } else { BUILD_FACTOR };
         let open = |launch: &Launch| {
-            let account =
-                Account { price: launch.plain_build_time? * factor, spent: Duration::ZERO };
-            Some((launch.crate_name(), account)).filter(|(name, _)| !optimised.tests.contains(name))
+            let cost =
+                Cost { build_time: launch.plain_build_time? * factor, spent: Duration::ZERO };
+            Some((launch.crate_name(), cost)).filter(|(name, _)| !optimised.tests.contains(name))
         };
-        let accounts = launches.iter().filter_map(open).collect();
-        Pace { mutants, state: Mutex::new(State { accounts, ..State::default() }) }
+        let costs = launches.iter().filter_map(open).collect();
+        Pace { mutants, state: Mutex::new(State { costs, ..State::default() }) }
     }
 
     fn state(&self) -> std::sync::MutexGuard<'_, State> {
-        self.state.lock().expect("no worker panics while it keeps the accounts")
+        self.state.lock().expect("no worker panics while it holds the state")
     }
 
-    /// Notes a run of tests.
+    /// Adds a trial's time to its program's total.
     pub fn charge(&self, launch: &Launch, time: Duration) {
-        if let Some(account) = self.state().accounts.get_mut(&launch.crate_name()) {
-            account.spent += time.saturating_sub(START_TIME);
+        if let Some(cost) = self.state().costs.get_mut(&launch.crate_name()) {
+            cost.spent += time.saturating_sub(START_TIME);
         }
     }
 
@@ -71,14 +72,13 @@ impl Pace {
         if state.slow.is_empty() {
             let share = SAVING * self.mutants.saturating_sub(state.begun) as f64
                 / state.begun.max(SAMPLE) as f64;
-            // One dear mutant may be chance, so a program must have cost a good part of its price.
-            let gain = |Account { price, spent }: &Account| {
-                spent.mul_f64(share).checked_sub(*price).filter(|_| *spent > *price / 4)
+            // One slow mutant may be an outlier, so a program must already have used a quarter of
+            // the time that optimising it would take.
+            let gain = |Cost { build_time, spent }: &Cost| {
+                spent.mul_f64(share).checked_sub(*build_time).filter(|_| *spent > *build_time / 4)
             };
-            let gains = state
-                .accounts
-                .iter()
-                .filter_map(|(name, account)| Some((name.clone(), gain(account)?)));
+            let gains =
+                state.costs.iter().filter_map(|(name, cost)| Some((name.clone(), gain(cost)?)));
             let (slow, gains): (BTreeSet<_>, Vec<_>) = gains.unzip();
             if gains.into_iter().sum::<Duration>() > BUILD_TIME_MIN {
                 state.slow = slow;
@@ -87,7 +87,7 @@ impl Pace {
         state.slow.is_empty()
     }
 
-    /// The programs for whose sake it stopped.
+    /// The programs that made [`Self::goes_on`] return `false`.
     pub fn slow_programs(&self) -> BTreeSet<String> {
         self.state().slow.clone()
     }

@@ -34,7 +34,7 @@ pub struct Ready<'a> {
 }
 
 impl<'a> Session<'a, '_> {
-    /// `None` if they pass only on the real source.
+    /// `None` if nothing can be woven, so that every mutant must be rebuilt.
     pub fn prepare(&mut self) -> Result<Option<Ready<'a>>> {
         let optimised = &self.optimised.clone();
         let Judge { scratch, toolchain, build_dir, progress, .. } = self.judge;
@@ -54,7 +54,8 @@ impl<'a> Session<'a, '_> {
             let woven = self.weaver.weave();
             self.note_unwoven(NO_PLACE);
             if toolchain.stray_log().exists() {
-                // Macros and build scripts must run again, to log what they reach of this weave.
+                // Force macros and build scripts to run again, so that they log the sites they
+                // reach in this weave.
                 files::remove(&build_dir.tree)
                     .and_then(|()| files::remove(&toolchain.stray_log()))?;
             }
@@ -64,7 +65,7 @@ impl<'a> Session<'a, '_> {
             let (build, launches) =
                 toolchain.capture(build_dir, self.packages, optimised, &records, may_not_end)?;
             if !build.has_succeeded {
-                progress.trace(|| build.account());
+                progress.trace(|| build.error_text());
             }
             let has_moved = self.weaver.blame(&woven, &build_dir.tree, &build.diagnostics);
             self.note_unwoven(NOT_COMPILED);
@@ -105,7 +106,7 @@ impl<'a> Session<'a, '_> {
             if !std::mem::replace(&mut is_real_sound, true) {
                 self.test_real_source()?;
             }
-            if !self.unweave_at(&woven.sites, &suspects) && !self.weaver.retreat() {
+            if !self.unweave_at(&woven.sites, &suspects) && !self.weaver.undo_nonlocal_weaving() {
                 return Ok(self.give_up(&trouble));
             }
             self.note_unwoven(&trouble);
@@ -119,7 +120,7 @@ impl<'a> Session<'a, '_> {
         None
     }
 
-    /// Gives this reason to the mutants that have just come to need a rebuild.
+    /// Records this reason for each mutant that needs a rebuild and has no reason yet.
     fn note_unwoven(&mut self, reason: &str) {
         for &index in self.mutants {
             if self.weaver.placement(index) == Placement::Rebuild {
@@ -128,7 +129,8 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    /// Code that no test is built from is untested, and its mutants go on to survive.
+    /// Handles the mutants whose markers were not compiled. Those in a target that no test builds
+    /// are left to survive, since they are untested.
     fn settle_unseen(&mut self, woven: &Woven, build: &Build, baseline: &Baseline) {
         let Judge { project, build_dir, mutants, .. } = self.judge;
         let mut unseen = woven.unseen(&build_dir.tree, &build.diagnostics);
@@ -191,7 +193,7 @@ impl<'a> Session<'a, '_> {
         mutants.filter(|&index| self.weaver.unweave(index)).count() > 0
     }
 
-    /// Fails if the user's own tests do.
+    /// Runs the tests on the unwoven source, and fails if they do.
     fn test_real_source(&mut self) -> Result<()> {
         self.judge.progress.say("Testing the real source");
         let results = self.judge.scratch.fresh_folder("results")?;

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 /// Set this to see each stage's start, the errors of woven builds, and each rebuilt mutant.
 const TRACE: &str = "PLAYPROOF_TRACE";
 
-/// How often a log is told that the run goes on. Some CI services end a job that stays silent.
+/// How often progress is printed when stderr is no terminal. Some CI services end a silent job.
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
 
 /// A bar on a terminal, and elsewhere a line now and then.

@@ -1,4 +1,4 @@
-//! Judges mutants the slow, sure way: make the real edit, then run `cargo test`.
+//! Judges a mutant without weaving: makes the real edit, then runs `cargo test`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -21,7 +21,7 @@ use crate::build::switch::Switch;
 use crate::files;
 use crate::source::Mutant;
 
-/// A real copy of the workspace, for one worker.
+/// Builds and tests mutants in its own unwoven copy of the workspace.
 pub struct Rebuilder<'a> {
     judge: &'a Judge<'a>,
     packages: &'a [String],
@@ -35,15 +35,16 @@ pub struct Rebuilder<'a> {
     has_killed: bool,
 }
 
-/// A mutant can make a constant or a macro loop for ever. Its build is suspect after this many times
-/// the first one's time, which had more to do, and no sooner than this.
+/// A mutant can make a constant or a macro loop for ever. Its build times out after this many times
+/// the unmutated build, which had more to compile, but no sooner than `BUILD_TIME_MIN`.
 const BUILD_TIME_FACTOR: u32 = 5;
 const BUILD_TIME_MIN: Duration = Duration::from_secs(20);
 
-/// Unless rustc warns of a slow constant, a suspect build gets this many times as long again.
-const BUILD_PATIENCE: u32 = 6;
+/// A build that timed out is retried with this many times the limit, unless rustc warned of a slow
+/// constant.
+const BUILD_RETRY_FACTOR: u32 = 6;
 
-/// How often tests must fail in a row to kill: at least, and at most while that takes little time.
+/// How many failures in a row make a kill: the upper bound within `QUICK_TIME`, else the lower.
 const KILLING_RUNS: std::ops::RangeInclusive<u32> = 3..=6;
 const QUICK_TIME: Duration = Duration::from_millis(400);
 
@@ -58,7 +59,7 @@ pub struct Tested {
 enum Mode<'a> {
     /// As the user would, with the checks' results written into this folder.
     Plain(Option<&'a Utf8Path>),
-    /// With the harness's shortcuts for a mutant.
+    /// Tells the harness that a mutant is on, so that it skips controls and shrinking.
     Mutating { stops_early: bool },
 }
 
@@ -115,7 +116,8 @@ impl<'a> Rebuilder<'a> {
         Ok(self.flaky)
     }
 
-    /// Rebuilders share `machine` while they test, and one has it to itself to confirm a kill.
+    /// `machine` is read-locked while testing, and write-locked to confirm a kill with no other
+    /// test running.
     pub fn judge(
         &mut self,
         mutant: &Mutant,
@@ -126,7 +128,8 @@ impl<'a> Rebuilder<'a> {
         let limits = match self.limits {
             Some(limits) => limits,
             None => {
-                // Builds are long, and can share the machine.
+                // Building is slow and disturbs no other test, so it happens before taking the
+                // lock.
                 self.build_unmutated()?;
                 let _alone = alone();
                 self.real_limits()?
@@ -147,7 +150,7 @@ impl<'a> Rebuilder<'a> {
                 bail!(
                     "the build failed for a reason other than the mutant {}:\n{}",
                     mutant.name,
-                    build.account()
+                    build.error_text()
                 );
             }
             return Ok(rebuilt(Verdict::Unviable, BTreeSet::new()));
@@ -162,7 +165,8 @@ impl<'a> Rebuilder<'a> {
         let verdict = match first.ending {
             Ending::Succeeded => Verdict::Survived,
             Ending::OutOfMemory => Verdict::Crashed,
-            // Under a mutant the harness keeps to one thread, which may be all that took the time.
+            // With a mutant on, the harness uses one thread, which alone could cause the timeout.
+            // So its users are retried below as `cargo test` would run them.
             Ending::TimedOut if !self.uses_harness() => Verdict::Hung,
             Ending::TimedOut | Ending::Stalled => {
                 let _alone = alone();
@@ -224,7 +228,7 @@ impl<'a> Rebuilder<'a> {
     }
 
     fn build_unmutated(&mut self) -> Result<Build> {
-        self.build_dir.borrow_dependencies(&self.judge.build_dir)?;
+        self.build_dir.copy_dependencies_from(&self.judge.build_dir)?;
         let started = Instant::now();
         let (build, _) = self.build(None)?;
         self.build_time = self.build_time.max(started.elapsed());
@@ -260,7 +264,7 @@ impl<'a> Rebuilder<'a> {
         let (build, has_timed_out) = attempt(timeout)?;
         let has_slow_constant = build.diagnostics.iter().any(is_slow_constant);
         match has_timed_out && !has_slow_constant {
-            true => attempt(timeout.map(|timeout| timeout * BUILD_PATIENCE)),
+            true => attempt(timeout.map(|timeout| timeout * BUILD_RETRY_FACTOR)),
             false => Ok((build, has_timed_out)),
         }
     }
@@ -289,7 +293,7 @@ impl<'a> Rebuilder<'a> {
         };
         let (build, ending) = Build::run(command, limits, read, |_| false)?;
         let ending = match ending {
-            Ending::Crashed => bail!("cargo was killed:\n{}", build.account()),
+            Ending::Crashed => bail!("cargo was killed:\n{}", build.error_text()),
             Ending::Failed if has_crashed && transcript.failed().is_empty() => Ending::Crashed,
             ending => ending,
         };

@@ -1,4 +1,4 @@
-//! Finds out by trial which of the tests that killed are flaky, or disturb one another.
+//! Repeats kills, to find out which of the killing tests are flaky or disturb one another.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -42,7 +42,7 @@ pub fn find_flaky(
         anyhow::Ok(if has_passed { BTreeSet::new() } else { baseline.blamed(set, &tried) })
     };
 
-    // One worker takes all the kills of a test, so that it never runs beside itself this time.
+    // One worker repeats all the kills of a test, so that the test never runs beside itself.
     let mut by_set = BTreeMap::<_, Vec<_>>::new();
     kills.iter().for_each(|kill| by_set.entry(kill.set).or_default().push(kill));
     let mut groups = Vec::from_iter(by_set);
@@ -52,7 +52,7 @@ pub fn find_flaky(
         let repeats = if time_of(*set) < QUICK_TIME { REPEATS_MIN } else { 1 };
         let (mut found, unmutated) = (BTreeSet::new(), baseline.sets[*set].steps);
         for kill in kills.iter().cycle().take(kills.len().max(repeats)) {
-            let switch = Switch::On { mutants: &[kill.on], unmutated, plays_on: true };
+            let switch = Switch::On { mutants: &[kill.on], unmutated, ignores_budget: true };
             let again = worker.run(baseline.trial(*set, switch, purpose))?;
             if again.kill().is_none() || baseline.blamed(*set, &again).is_subset(known) {
                 found.extend(kill.tests.iter().cloned());
@@ -62,7 +62,7 @@ pub fn find_flaky(
         Ok(found)
     })?;
 
-    // Side by side, and so under the load that the mutants met.
+    // These run in parallel, to reproduce the load under which the mutants were judged.
     let wholes = BTreeSet::from_iter(groups.iter().map(|(set, _)| baseline.whole_of(*set)));
     let round_time: Duration = wholes.iter().map(|&whole| time_of(whole)).sum();
     let rounds = (spare_time.div_duration_f64(round_time) as usize).min(UNMUTATED_RUNS_MAX);

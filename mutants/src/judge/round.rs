@@ -7,7 +7,7 @@ use playproof_reports::mutant::Verdict;
 
 use super::baseline::Baseline;
 use super::decide::{Decision, Status};
-use super::evidence::Case;
+use super::evidence::MutantJudge;
 use super::order::KillRates;
 use super::pace::Pace;
 use super::session::Session;
@@ -20,12 +20,12 @@ pub struct Round<'a, 'w> {
     pub baseline: &'a Baseline,
     pub rates: &'a KillRates,
     pub pace: &'a Pace,
-    /// Whether a suspected hang gets the whole clock.
+    /// Whether a suspected hang gets the full time limit.
     pub plays_out: bool,
 }
 
 impl Round<'_, '_> {
-    /// Leaves out the mutants that it did not come to, because the pace stopped the round.
+    /// If [`Pace`] stops the round early, the mutants not yet judged are left out of the result.
     pub fn decide_all(&self, workers: &mut [Worker], queue: &[On]) -> Result<Vec<(On, Status)>> {
         let statuses = pool::map(workers, queue, |worker, &on| {
             let status = self.pace.goes_on().then(|| self.decide(on, worker, false));
@@ -41,23 +41,24 @@ impl Round<'_, '_> {
             Status::Decided(Decision { to_pass, .. }) if !to_pass.is_empty() => {
                 let left =
                     Vec::from_iter(to_pass.iter().copied().filter(|it| !passed.contains(it)));
-                let (started, case) = (Instant::now(), self.case(*on, worker, false));
-                Ok((*on, self.keep(*on, case.try_in_turn(&left, Vec::new())?, started)?))
+                let (started, mutant_judge) =
+                    (Instant::now(), self.mutant_judge(*on, worker, false));
+                Ok((*on, self.keep(*on, mutant_judge.try_in_turn(&left, Vec::new())?, started)?))
             }
             _ => Ok((*on, status.clone())),
         })?;
         for (on, status) in &mut statuses {
-            if matches!(status, Status::NeedsQuiet) {
+            if matches!(status, Status::NeedsIsolation) {
                 *status = self.decide(*on, &workers[0], true)?;
             }
         }
         Ok(statuses)
     }
 
-    fn case<'a>(&'a self, on: On, worker: &'a Worker, is_alone: bool) -> Case<'a> {
+    fn mutant_judge<'a>(&'a self, on: On, worker: &'a Worker, is_alone: bool) -> MutantJudge<'a> {
         let Round { session, baseline, rates, pace, plays_out, .. } = *self;
         let (judge, flaky) = (session.judge, &session.findings.flaky);
-        Case {
+        MutantJudge {
             worker,
             baseline,
             rates,
@@ -67,7 +68,8 @@ impl Round<'_, '_> {
             mutant: &judge.mutants[on.mutant],
             on,
             last_killer: judge.last_killers.get(on.mutant).and_then(Option::as_deref),
-            // Tests that are flaky, or share files, are no company for each other.
+            // No batches if tests are flaky or write shared files, since they could affect each
+            // other's results.
             may_wait: !is_alone && !session.is_serial && flaky.names().is_empty(),
             is_alone,
             plays_out,
@@ -78,7 +80,7 @@ impl Round<'_, '_> {
         let started = Instant::now();
         let status = match self.resumed(on) {
             Some(decision) => Status::Decided(decision),
-            None => self.case(on, worker, is_alone).judge()?,
+            None => self.mutant_judge(on, worker, is_alone).judge()?,
         };
         match &status {
             Status::Decided(decision) if !decision.to_pass.is_empty() => Ok(status),
@@ -100,7 +102,7 @@ impl Round<'_, '_> {
         Some(Decision { to_repeat, ..Decision::settled(judgement) })
     }
 
-    /// Notes a finished decision, unless a real build could still differ.
+    /// Writes a final decision to the journal, unless a real build could give another verdict.
     fn keep(&self, on: On, status: Status, started: Instant) -> Result<Status> {
         let judge = self.session.judge;
         let Status::Decided(Decision { judgement, .. }) = &status else { return Ok(status) };

@@ -15,10 +15,10 @@ use crate::build::shim::Optimised;
 use crate::files;
 use crate::weave::Weaver;
 
-/// Fewer mutants seldom pay for any optimising.
+/// With fewer mutants, optimising seldom saves as much time as it costs.
 const OPTIMISED_MUTANTS_MIN: usize = 40;
 
-/// A further rebuilder costs a whole build, which fewer mutants than this do not pay back.
+/// Each extra rebuilder costs a full build, so it needs at least this many mutants.
 const REBUILDER_MUTANTS_MIN: usize = 8;
 
 const IN_DOUBT: &str = "the result may depend on the real build's speed, stack or line numbers";
@@ -36,8 +36,8 @@ pub struct Session<'a, 'w> {
     pub optimised: Optimised,
     pub suspects: Suspects,
     /// The woven mutants that only a real build can judge.
-    pub doubts: BTreeSet<usize>,
-    /// Why each of the others needs one.
+    pub inconclusive: BTreeSet<usize>,
+    /// Why each mutant that could not be woven needs a rebuild.
     pub reasons: HashMap<usize, String>,
     pub started: Instant,
 }
@@ -51,7 +51,7 @@ impl<'a, 'w> Session<'a, 'w> {
         journal: &'a Journal,
         findings: &'a mut Findings,
     ) -> Self {
-        let (optimised, suspects, doubts, reasons) = Default::default();
+        let (optimised, suspects, inconclusive, reasons) = Default::default();
         let (is_serial, started) = (false, Instant::now());
         Session {
             judge,
@@ -63,7 +63,7 @@ impl<'a, 'w> Session<'a, 'w> {
             is_serial,
             optimised,
             suspects,
-            doubts,
+            inconclusive,
             reasons,
             started,
         }

@@ -19,9 +19,9 @@ use crate::build::switch::{Log, Switch};
 pub const ROOMY_STACK: Stack = Stack { thread_bytes: 32 << 20, main_bytes: 64 << 20 };
 pub const TIGHT_STACK: Stack = Stack { thread_bytes: 64 << 10, main_bytes: 256 << 10 };
 
-/// What a worker has to itself.
+/// The resources of one worker thread.
 pub struct Worker<'a> {
-    /// Its temporary folder, so that tests with fixed file names do not meet.
+    /// Its own temporary folder, so that tests with fixed file names do not collide.
     folder: Utf8PathBuf,
     log: Utf8PathBuf,
     pub limits: Limits,
@@ -36,7 +36,7 @@ pub struct Trial<'a> {
     pub test: Option<&'a str>,
     pub switch: Switch<'a>,
     pub purpose: Purpose<'a>,
-    /// In place of the worker's clock.
+    /// Overrides the worker's time limit.
     pub time: Option<Duration>,
     pub stack: Option<Stack>,
 }
@@ -59,26 +59,26 @@ pub enum Outcome {
     OutOfMemory,
     /// Its state was seen to repeat, so it would never have ended.
     Endless,
-    /// It, or a child of it, was stopped for its steps.
+    /// It, or a child of it, used up its step budget.
     OverBudget,
     TimedOut,
     Stalled,
 }
 
 /// How a trial went.
-pub struct Tried {
+pub struct TrialResult {
     pub outcome: Outcome,
     pub transcript: Transcript,
     pub log: Log,
     pub time: Duration,
 }
 
-impl Tried {
+impl TrialResult {
     pub fn has_passed(&self) -> bool {
         self.outcome == Outcome::Passed
     }
 
-    /// The verdict, if the test failed and no clock had a say in that.
+    /// The verdict, if the test failed for a reason other than a time limit or step budget.
     pub fn kill(&self) -> Option<Verdict> {
         match self.outcome {
             Outcome::Failed => Some(Verdict::Caught),
@@ -100,13 +100,14 @@ impl Worker<'_> {
     pub fn run(
         &self,
         Trial { launch, test, switch, purpose, time, stack }: Trial<'_>,
-    ) -> Result<Tried> {
+    ) -> Result<TrialResult> {
         let mut command = launch.command();
         match test {
             Some(name) => command.args(["--exact", name, "--include-ignored"]),
             None => command.args(&launch.arguments),
         };
-        // Its runner then waits with no time limit, as a proof that the test is endless needs.
+        // With one thread, libtest waits without a timeout, which the proof of an infinite loop
+        // requires.
         let is_one_test = test.is_some() || launch.arguments.iter().any(|it| it == "--exact");
         command.envs(is_one_test.then_some(("RUST_TEST_THREADS", "1")));
 
@@ -125,7 +126,8 @@ impl Worker<'_> {
 
         let mut transcript = Transcript::default();
         let mut read = |line: &str| match (transcript.read(line), flaky) {
-            // A test may print another runner's lines, but then it announces them too.
+            // Stop at the first failure, unless a second `running N tests` line shows that a test
+            // is printing a nested runner's output.
             (Some(name), Some(flaky)) if !flaky.contains(name) && transcript.runs == 1 => {
                 ControlFlow::Break(())
             }
@@ -155,6 +157,6 @@ impl Worker<'_> {
             fs::remove_dir_all(&self.folder).and_then(|()| fs::create_dir(&self.folder))?;
         }
         self.restore.as_ref().map_or(Ok(()), |restore| restore())?;
-        Ok(Tried { outcome, transcript, log, time })
+        Ok(TrialResult { outcome, transcript, log, time })
     }
 }

@@ -22,13 +22,15 @@ use crate::build::switch::On;
 use crate::files;
 use crate::weave::Placement;
 
-/// Fewer mutants are judged sooner by their whole program, which stops at its first failure.
+/// With fewer mutants it is faster to run the whole program, which stops at its first failure, than
+/// to run its tests one by one.
 const DIVIDED_MUTANTS_MIN: usize = 12;
 
-/// Under a test that takes longer than this, a hang takes a while to use up its steps.
-const DEAR_TIME: Duration = Duration::from_millis(20);
+/// In a test slower than this, a hang takes a long time to use up its step budget.
+const SLOW_TEST_TIME: Duration = Duration::from_millis(20);
 
-/// The time for unmutated runs that look for flaky tests: this share of the run so far, or this.
+/// The time allowed for unmutated runs that look for flaky tests: this share of the run so far, but
+/// at least `SPARE_TIME_MIN`.
 const SPARE_SHARE: f64 = 0.1;
 const SPARE_TIME_MIN: Duration = Duration::from_millis(800);
 
@@ -44,14 +46,15 @@ impl<'a> Session<'a, '_> {
             let left = Vec::from_iter(self.unjudged().into_iter().filter(is_new));
             let mut queue = self.queue(&mut ready, &left, DIVIDED_MUTANTS_MIN)?;
             self.judge.progress.say("Judging");
-            // In an order that says nothing of their cost, the first mutants foretell the rest.
+            // Shuffled, so that the first mutants are a fair sample of the cost of the rest.
             queue.sort_by_cached_key(|on| files::digest(&self.judge.mutants[on.mutant].name));
-            // A hang lasts as its test does. Begun early, it leaves no worker idle at the end.
-            let is_dear = |on: &On| ready.baseline.least_time_reaching(on.site) > DEAR_TIME;
+            // Mutants reached only by slow tests go first, so that their hangs leave no worker idle
+            // at the end.
+            let is_slow = |on: &On| ready.baseline.least_time_reaching(on.site) > SLOW_TEST_TIME;
             queue
                 .get_mut(SAMPLE..)
                 .unwrap_or_default()
-                .sort_by_cached_key(|on| Reverse(is_dear(on)));
+                .sort_by_cached_key(|on| Reverse(is_slow(on)));
             let slow = self.judge_all(&mut ready, queue, false)?;
             if slow.is_empty() {
                 break;
@@ -59,7 +62,8 @@ impl<'a> Session<'a, '_> {
             let Some(faster) = self.optimise(ready, slow)? else { return Ok(None) };
             ready = faster;
         }
-        // Run one by one, another test may fail, or the loop's state may be seen to repeat.
+        // Retry the suspects with single tests: another test may fail, or the loop may be proven
+        // infinite.
         let sets = ready.baseline.sets.len();
         let queue = self.queue(&mut ready, &Vec::from_iter(self.suspects.keys().copied()), 1)?;
         if ready.baseline.sets.len() > sets {
@@ -68,7 +72,8 @@ impl<'a> Session<'a, '_> {
         Ok(Some(ready))
     }
 
-    /// Gives each suspect the whole clock, unless only a real build can tell.
+    /// Gives each suspected hang the full time limit, except those that only a real build can
+    /// judge.
     pub fn play_out(&mut self, mut ready: Ready<'a>) -> Result<()> {
         let busy = BTreeSet::from_iter(self.suspects.values().flatten());
         let plain = ready.baseline.launches.iter().filter(|it| it.plain_build_time.is_some());
@@ -96,7 +101,8 @@ impl<'a> Session<'a, '_> {
             self.judge.progress.say("Timing the real tests");
             limits = Rebuilder::new(self.judge, self.packages, 0).real_limits()?;
         }
-        // A loop that never ends often fills the memory that it may have.
+        // An infinite loop often allocates up to the memory limit, so run only as many as fit in
+        // RAM.
         let room = limits.memory_bytes.map(process::room_for).transpose()?;
         ready.workers.truncate(room.unwrap_or(usize::MAX).max(1));
         ready.workers.iter_mut().for_each(|worker| worker.limits = limits);
@@ -106,7 +112,8 @@ impl<'a> Session<'a, '_> {
 
     fn optimise(&mut self, ready: Ready<'a>, slow: BTreeSet<String>) -> Result<Option<Ready<'a>>> {
         self.judge.progress.trace(|| format!("Optimising {slow:?}"));
-        // Cargo does not know what we tell rustc, but builds again what is missing.
+        // Cargo cannot see the flags that our shim gives rustc, so delete the programs to force a
+        // rebuild.
         let launches = ready.baseline.launches.iter().filter(|it| slow.contains(&it.crate_name()));
         launches.for_each(|launch| _ = std::fs::remove_file(&launch.program));
         self.optimised.packages = self.packages_to_optimise();
@@ -114,7 +121,8 @@ impl<'a> Session<'a, '_> {
         self.prepare()
     }
 
-    /// Those of the mutants that are woven. A program that has `divided_min` of them is divided.
+    /// Returns those of `mutants` that are woven. A program that reaches at least `divided_min` of
+    /// them is split into single tests.
     fn queue(
         &mut self,
         ready: &mut Ready,
@@ -126,7 +134,7 @@ impl<'a> Session<'a, '_> {
             match (self.weaver.placement(index), ready.sites[index]) {
                 (Placement::Unviable, _) => self.settle(index, Judgement::woven(Verdict::Unviable)),
                 (Placement::Near | Placement::Body, Some(site))
-                    if !self.doubts.contains(&index) =>
+                    if !self.inconclusive.contains(&index) =>
                 {
                     queue.push(On { site, mutant: index })
                 }
@@ -139,15 +147,15 @@ impl<'a> Session<'a, '_> {
         Ok(queue)
     }
 
-    /// Goes on until no kill rests on an flaky test. If it stops early, returns the test
-    /// programs which, optimised, would be through sooner.
+    /// Judges the queue, and again any mutant whose kill came from a flaky test. If it stops early
+    /// because optimising would be faster, returns the test programs to optimise.
     fn judge_all(
         &mut self,
         ready: &mut Ready,
         mut queue: Vec<On>,
         plays_out: bool,
     ) -> Result<BTreeSet<String>> {
-        let (rates, is_paced) = (KillRates::default(), self.suspects_are_not(&queue));
+        let (rates, is_paced) = (KillRates::default(), self.has_no_suspects(&queue));
         while !queue.is_empty() {
             let Ready { baseline, workers, .. } = &mut *ready;
             let paced = if is_paced { &baseline.launches[..] } else { &[] };
@@ -180,7 +188,9 @@ impl<'a> Session<'a, '_> {
                         let program = busy_in.map(|launch| baseline.launches[launch].crate_name());
                         self.suspects.insert(mutant, program);
                     }
-                    Status::NeedsQuiet | Status::NeedsRebuild => _ = self.doubts.insert(mutant),
+                    Status::NeedsIsolation | Status::NeedsRebuild => {
+                        _ = self.inconclusive.insert(mutant)
+                    }
                 }
             }
             let withdrawn = self.withdraw_flaky_kills();
@@ -193,14 +203,14 @@ impl<'a> Session<'a, '_> {
         Ok(BTreeSet::new())
     }
 
-    fn suspects_are_not(&self, queue: &[On]) -> bool {
+    fn has_no_suspects(&self, queue: &[On]) -> bool {
         queue.iter().all(|on| !self.suspects.contains_key(&on.mutant))
     }
 
     fn withdraw_flaky_kills(&mut self) -> Vec<usize> {
         let (judgements, flaky) = (&mut self.findings.judgements, &self.findings.flaky);
         let mut is_withdrawn =
-            |index: usize| judgements[index].take_if(|it| it.rests_on(flaky)).is_some();
+            |index: usize| judgements[index].take_if(|it| it.depends_on_flaky(flaky)).is_some();
         let withdrawn = Vec::from_iter(self.mutants.iter().copied().filter(|&it| is_withdrawn(it)));
         self.judge.progress.extend(withdrawn.len());
         withdrawn

@@ -49,7 +49,7 @@ impl<'a> CargoMutants<'a> {
         Ok(CargoMutants { program, version, options })
     }
 
-    /// The list before it is cut into shards. The regexes let every deleted field through.
+    /// The list before sharding. cargo-mutants does not apply the regexes to deleted struct fields.
     pub fn mutants(&self) -> Result<Vec<Described>> {
         let diff = self.options.filter.in_diff.as_ref().map(|it| it.copy()).transpose()?;
         let mut question = vec!["--list".to_owned()];

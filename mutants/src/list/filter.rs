@@ -1,4 +1,4 @@
-//! Holds every kind of mutant to the same filters.
+//! Applies the same filters to standard, game and named mutants.
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet};
@@ -46,7 +46,7 @@ impl<'a> Filters<'a> {
         (self.wanted.is_empty() || matches(&self.wanted)) && !matches(&self.unwanted)
     }
 
-    /// Those of a file's mutants that the diff touches. cargo-mutants sees to its own.
+    /// Those of a file's mutants that the diff touches. cargo-mutants filters its own.
     pub fn in_diff(&self, source: &Source, mut mutants: Vec<Mutant>) -> Result<Vec<Mutant>> {
         if let Some(changed) = self.changed.as_ref().filter(|_| !mutants.is_empty()) {
             changed.check(source)?;

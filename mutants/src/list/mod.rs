@@ -1,4 +1,8 @@
-//! Which mutants a run judges.
+//! Lists the mutants that a run judges, then filters and shards them.
+//!
+//! - *Generated* mutants come from cargo-mutants and from our game operators.
+//! - *Named* mutants are find-and-replace edits from the user's catalogs.
+//! - An *accepted* mutant is a survivor that `playproof.toml` allows, with a reason.
 
 pub mod accepted;
 mod cargo_mutants;
@@ -43,7 +47,7 @@ pub fn with_descriptions(
     has_game_operators: bool,
 ) -> Result<Vec<Listed>> {
     let filters = Filters::new(&lister.options.filter, &project.config)?;
-    // Each question makes cargo-mutants parse the whole workspace.
+    // Each call makes cargo-mutants parse the whole workspace, so the two run in parallel.
     let (described, files) = thread::scope(|scope| {
         let files = has_game_operators.then(|| scope.spawn(|| lister.files()));
         let described = lister.mutants();
@@ -53,7 +57,8 @@ pub fn with_descriptions(
     let located = described?
         .into_iter()
         .map(|described| Ok((described.locate(&project.root, &mut sources)?, Some(described))));
-    // Each list is cut into shards by itself, so that the game operators move none of cargo-mutants'.
+    // The lists are sharded separately, so that enabling game operators moves no standard mutant to
+    // another shard.
     let mut listed = filters.apply(located.collect::<Result<_>>()?);
     let mut ours = Vec::new();
     for file in files.transpose()?.into_iter().flatten() {

@@ -17,7 +17,7 @@ const LOOKALIKES: [&[&str]; 2] = [&["min", "max"], &["floor", "ceil", "round"]];
 /// Functions that return their first argument, corrected.
 const CORRECTIONS: [&str; 2] = ["abs", "clamp"];
 
-/// Parts of the names that a frame's time goes by.
+/// Words that suggest a variable holds a frame's duration.
 const TIME_WORDS: [&str; 6] = ["delta", "dt", "elapsed", "seconds", "secs", "time"];
 
 /// An array with more elements is a table of data, whose every number is not worth a mutant.
@@ -232,7 +232,7 @@ impl Finder<'_> {
     }
 }
 
-/// One more, or twice as much where one more would swamp the number or be lost in it.
+/// Adds one, or doubles the number where adding one would be far too large or too small a change.
 fn nudge_float(digits: &str, suffix: &str) -> Option<String> {
     let value: f64 = digits.parse().ok()?;
     let nudged = if value == 0.0 || (1.0..1e6).contains(&value) {

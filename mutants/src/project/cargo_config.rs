@@ -65,7 +65,7 @@ pub struct Settings {
 #[derive(Debug, Default)]
 pub struct Config {
     pub folder: Utf8PathBuf,
-    /// Each file that cargo finds by itself, the weakest first, with what it includes.
+    /// Each file that cargo finds by itself, lowest precedence first, with what it includes.
     pub found: Vec<(Utf8PathBuf, Settings)>,
     /// From `--config`.
     pub given: Settings,
@@ -230,7 +230,7 @@ impl Runner {
     }
 }
 
-/// The files that cargo finds from a folder, the weakest first.
+/// The files that cargo finds from a folder, lowest precedence first.
 pub fn discover(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
     let mut folders = Vec::from_iter(folder.ancestors().map(|it| it.join(".cargo")));
     let real = |path: &Utf8Path| path.canonicalize_utf8().unwrap_or_else(|_| path.to_owned());

@@ -1,4 +1,8 @@
-//! The user's workspace, and how its tests are to be run.
+//! Reads the user's workspace, and the settings for building and testing it.
+//!
+//! [`Project`] combines cargo's metadata, the command line and `.cargo/mutants.toml`. A package's
+//! *testers* are the packages whose tests judge its mutants. The submodules read the other inputs
+//! (cargo's configuration, `playproof.toml`, diffs, git) and write the output folder.
 
 pub mod cargo_config;
 pub mod config;
@@ -36,8 +40,8 @@ pub struct Project {
     pub root: Utf8PathBuf,
     /// Where the user's cargo would start. A member may have a configuration of its own.
     pub folder: Utf8PathBuf,
-    /// The user's own workspace, if this is a mirror of it at an earlier revision.
-    pub mirrored: Option<Utf8PathBuf>,
+    /// The user's own workspace, if this is a checkout of it at an earlier revision.
+    pub user_root: Option<Utf8PathBuf>,
     pub metadata: Metadata,
     pub config: MutantsConfig,
     pub tool: TestTool,
@@ -49,9 +53,9 @@ pub struct Project {
     test_packages: Vec<String>,
     timeout: Option<Duration>,
     timeout_floor: Duration,
-    /// The clock on a mutant's own build.
+    /// The time limit for rebuilding a mutant.
     pub build_timeout: Option<Duration>,
-    /// Failing that, the clock as a multiple of the unmutated build's time.
+    /// Otherwise, that limit as a multiple of the unmutated build's time.
     pub build_timeout_multiplier: Option<f64>,
     memory_bytes: u64,
     pub jobs: usize,
@@ -132,7 +136,7 @@ impl Project {
                 .map_or(1, NonZeroUsize::get),
             root,
             folder,
-            mirrored: None,
+            user_root: None,
             metadata,
             config,
         })
@@ -193,13 +197,13 @@ impl Project {
             .max_by_key(|package| package.manifest_path.as_str().len())
     }
 
-    /// The limits on the unmutated tests. They get the mutants' memory cap, so that it kills nothing
-    /// that they need.
+    /// The limits on the unmutated tests. They get the mutants' memory limit, so that a limit that
+    /// is too low fails the baseline instead of killing mutants.
     pub fn baseline_limits(&self) -> Limits {
         Limits { time: self.timeout, memory_bytes: Some(self.memory_bytes) }
     }
 
-    /// The limits on a mutant's tests. The clock is cargo-mutants'.
+    /// The limits on a mutant's tests. The time limit is computed as in cargo-mutants.
     pub fn mutant_limits(&self, unmutated: Duration) -> Limits {
         let scaled = unmutated.as_secs_f64() * self.config.timeout_multiplier.unwrap_or(5.0);
         let scaled = Duration::try_from_secs_f64(scaled.ceil()).unwrap_or_default();

@@ -121,7 +121,7 @@ pub struct Testing {
     /// What runs the tests [default: cargo]
     #[arg(long)]
     pub test_tool: Option<TestTool>,
-    /// Seconds after which tests have hung [default: 5 times the unmutated tests' time]
+    /// Seconds after which tests count as hung [default: 5 times the unmutated tests' time]
     #[arg(short, long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// The least that the default timeout can be [default: 20]
@@ -131,7 +131,7 @@ pub struct Testing {
     /// The default timeout, as a multiple of the unmutated tests' time [default: 5]
     #[arg(long, value_name = "FACTOR", value_parser = factor, conflicts_with = "timeout")]
     pub timeout_multiplier: Option<f64>,
-    /// Seconds after which a mutant's own build has hung
+    /// Seconds after which a mutant's own build counts as hung
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub build_timeout: Option<Duration>,
     /// The same, as a multiple of the unmutated build's time

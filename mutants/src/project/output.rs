@@ -51,7 +51,7 @@ impl Output {
     fn files(&self, report: &Report) -> Result<Vec<(String, String)>> {
         let mut files = vec![(REPORT.to_owned(), to_json(report)?)];
         files.extend(FORMATS.map(|(name, render)| (name.to_owned(), render(report))));
-        // A part of a run must not pass for the whole.
+        // A partial run writes no tables, since they would look like those of a whole run.
         if report.scope.is_none() && report.shard.is_none() && report.error.is_none() {
             let tables = report.stable_tables().into_iter();
             files.extend(

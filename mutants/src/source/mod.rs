@@ -1,4 +1,7 @@
-//! The user's source files, and a mutant: one edit to one of them.
+//! The user's source files, and edits to them.
+//!
+//! A [`Source`] is a file's text at the start of the run. A [`Mutant`] replaces one byte range of
+//! it, and its [`Genre`] is the kind of edit. [`tokens`] compares code regardless of formatting.
 
 pub mod tokens;
 

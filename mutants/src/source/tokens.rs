@@ -24,7 +24,7 @@ pub struct Token<'a> {
     pub range: Range<usize>,
     /// Whether it continues an operator, which tells `a && b` from `a & &b`.
     pub is_joined: bool,
-    /// The formatting that stands just before it, or might.
+    /// Optional punctuation that rustfmt may add or remove just before it.
     pub slack: Vec<&'a str>,
 }
 
@@ -118,7 +118,7 @@ struct Layout {
     /// The commas that make a tuple of one.
     tuple_commas: HashSet<usize>,
     joined: HashSet<usize>,
-    /// The end and the text of the tokens that have one spelling for several.
+    /// Tokens that are normalised to one spelling: each one's end and its normalised text.
     respelled: HashMap<usize, (usize, String)>,
     /// Where rustfmt might put a mark.
     slack: Vec<(usize, &'static str)>,
@@ -187,7 +187,7 @@ impl Layout {
         self.tuple_commas.extend(only.and_then(|it| Some(it.punct()?.span.byte_range().start)));
     }
 
-    /// The body of an arm or a closure, around which braces come and go.
+    /// The body of an arm or a closure, whose braces rustfmt may add or remove.
     fn body(&mut self, body: &Expr) {
         let range = body.span().byte_range();
         self.allow(range.start, &["{"]);
@@ -229,7 +229,7 @@ impl Layout {
         }));
     }
 
-    /// Gives the places of neighbouring imports their texts in order.
+    /// Sorts each run of adjacent imports, since rustfmt may reorder them.
     fn sort_imports<'i>(&mut self, items: impl Iterator<Item = Option<&'i Item>>) {
         let places = Vec::from_iter(items.map(|item| match item? {
             Item::Use(it)

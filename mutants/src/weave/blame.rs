@@ -1,4 +1,5 @@
-//! Reads the compiler's diagnostics on woven code, and moves the mutants that they blame.
+//! Reads the compiler's diagnostics on woven code, and demotes the mutants that caused them to a
+//! later [`Placement`].
 
 use std::collections::BTreeSet;
 
@@ -30,7 +31,8 @@ const OPERATOR_TRAIT: [&str; 7] = [
     "no implementation for",
 ];
 
-/// Errors of names, types and borrows. In a body of its own, a mutant has them to itself.
+/// Name, type and borrow errors. In a mutant's own copy of a function body, these are the mutant's
+/// fault and not the switch's.
 const FAULTS_OF_A_BODY: [&str; 30] = [
     "E0004", "E0061", "E0080", "E0107", "E0271", "E0277", "E0282", "E0283", "E0284", "E0308",
     "E0317", "E0381", "E0382", "E0423", "E0425", "E0433", "E0499", "E0502", "E0505", "E0507",
@@ -128,7 +130,7 @@ impl Weaver<'_> {
                         && FAULTS_OF_A_BODY.contains(&code));
                 moves.push((
                     mutant,
-                    if is_own { Placement::Unviable } else { self.further_out(mutant) },
+                    if is_own { Placement::Unviable } else { self.next_placement(mutant) },
                 ));
             } else if let (Some(&&Label::Value(mutant)), FAILED_CONSTANT) = (primary.first(), code)
             {
@@ -142,29 +144,32 @@ impl Weaver<'_> {
                     arms.chain(primary).chain(others.iter().copied()).map(Label::mutants);
                 let suspects =
                     suspects.into_iter().find(|mutants| !mutants.is_empty()).unwrap_or_default();
-                // Or one bad switch would give every mutant of its function a body of its own.
+                // Prefer the switches inside the error's span. Otherwise one bad switch would
+                // demote every mutant of its function.
                 let within = woven.switches_within(root, diagnostic);
                 let is_closer = (1..suspects.len()).contains(&within.len());
                 let suspects = if is_closer { within } else { suspects.to_vec() };
-                // A switch within an expression is the likelier cause than a body of its own.
+                // A switch within an expression is a likelier cause than a copied body, so it is
+                // demoted first.
                 let nearest = suspects.iter().map(|&mutant| self.placements[mutant]).min();
                 doubts.push((suspects, nearest));
             }
         }
-        // An error beside a mutant that is to blame for another may well go with it.
+        // If one suspect is already blamed for another error, demoting it may fix this error too.
         let blamed = BTreeSet::from_iter(moves.iter().map(|(mutant, _)| *mutant));
         doubts.retain(|(suspects, _)| !suspects.iter().any(|mutant| blamed.contains(mutant)));
         for (suspects, nearest) in doubts {
             let suspects =
                 suspects.iter().filter(|&&mutant| Some(self.placements[mutant]) == nearest);
-            moves.extend(suspects.map(|&mutant| (mutant, self.further_out(mutant))));
+            moves.extend(suspects.map(|&mutant| (mutant, self.next_placement(mutant))));
         }
         moves.into_iter().fold(false, |has_moved, (mutant, placement)| {
             self.demote(mutant, placement) | has_moved
         })
     }
 
-    /// Under `no_implicit_prelude` the runtime cannot be named. Returns whether a woven file is so.
+    /// Stops weaving files under `no_implicit_prelude`, which cannot name the runtime. Returns
+    /// whether there were any.
     fn leave_files_without_runtime(&mut self, root: &Utf8Path, diagnostics: &[Diagnostic]) -> bool {
         let lacks_runtime = |said: &&Diagnostic| {
             said.code.as_ref().is_some_and(|code| code.code == UNKNOWN_PATH)
@@ -174,12 +179,12 @@ impl Weaver<'_> {
         let left = spans.filter_map(|span| self.files.remove(&file_of(root, span)?)).count();
         if left > 0 {
             // They may read constants that are woven elsewhere.
-            self.retreat();
+            self.undo_nonlocal_weaving();
         }
         left > 0
     }
 
-    fn further_out(&self, mutant: usize) -> Placement {
+    fn next_placement(&self, mutant: usize) -> Placement {
         if self.placements[mutant] == Placement::Near {
             Placement::Body
         } else {

@@ -8,8 +8,8 @@ use super::Placement;
 use super::calls::{self, Call, DEFAULT};
 use crate::source::{Genre, Mutant};
 
-/// The nearest that the mutant can be placed. With `owns_parameter`, the function takes something
-/// by value that it may be forbidden to drop.
+/// The best placement that the mutant can have. `owns_parameter` means that the function takes a
+/// value that a `const fn` may not be allowed to drop.
 pub fn placement(mutant: &Mutant, owns_parameter: bool) -> Placement {
     match mutant.genre {
         Genre::FnValue => syn::parse_str(&mutant.replacement)

@@ -1,9 +1,9 @@
 //! Weaves the mutants of constants and `const fn`s, which would otherwise each cost a rebuild.
 //!
 //! A `const fn` that nothing calls at compile time loses its keyword. A constant that is only read
-//! at run time gets a twin function, which returns the value that it has under the mutant that is
-//! on; the compiler still computes those values, so an overflow still fails to build. A static that
-//! is a table of data counts as a constant.
+//! at run time gets *companion* items: one constant for its value under each mutant, and a `get`
+//! function that picks among them. The compiler still computes those values, so an overflow still
+//! fails to build. A static that is a table of data counts as a constant.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -40,7 +40,7 @@ pub struct Constants {
 struct Change {
     /// The constant that holds the mutant.
     place: Place,
-    /// Its value then, on one line.
+    /// The constant's mutated value, on one line.
     value: String,
     /// All the constants whose values may change with it.
     names: BTreeSet<String>,
@@ -184,7 +184,7 @@ impl Constants {
         self.constant(place)?.table.as_ref().filter(|table| table.is_patched(text))
     }
 
-    /// What the names of a constant's twins begin with.
+    /// The prefix of the names of a constant's companion items.
     fn prefix(&self, place: Place) -> String {
         let Definition { name, owner, .. } = self.definition(place);
         if owner.is_some() { format!("{name}__") } else { String::new() }
@@ -297,14 +297,15 @@ impl Constants {
         seen.into_iter().any(|place| self.definition(place).has_loop)
     }
 
-    /// What follows a constant's name to name one of its twins. A free constant's twins
-    /// belong to a type of the same name, which every import of the constant brings along.
-    fn twin(&self, name: &str, function: &str) -> String {
+    /// What to append to a constant's name to refer to one of its companion items. For a free
+    /// constant they belong to a type of the same name, so every import of the constant imports
+    /// them too.
+    fn companion(&self, name: &str, function: &str) -> String {
         let is_associated = self.definition(self.definitions[name][0]).owner.is_some();
         format!("{}{function}", if is_associated { "__" } else { "::" })
     }
 
-    /// The twins and their uses, for the mutants that are still `Near`.
+    /// The companion items and the reads redirected to them, for the mutants that are still `Near`.
     pub fn wraps(
         &self,
         placements: &[Placement],
@@ -336,7 +337,7 @@ impl Constants {
                         Wrap::new(
                             mention.path_start..mention.range.end,
                             before,
-                            self.twin(name, after),
+                            self.companion(name, after),
                         ),
                         changers,
                     );
@@ -344,7 +345,7 @@ impl Constants {
             }
             for &place in &self.definitions[*name] {
                 let Some(constant) = self.constant(place) else { continue };
-                let after = self.twins(place, constant, &changed_by, sites);
+                let after = self.companions(place, constant, &changed_by, sites);
                 add(place.0, Wrap { after, ..Wrap::new(constant.item.clone(), "", "") }, changers);
             }
         }
@@ -373,13 +374,17 @@ impl Constants {
                     .any(|&place| self.may_mean(read, self.definition(place)))
         });
         let reads = reads.map(|read| {
-            let twin = self.twin(&read.name, &format!("UNDER_{}", arm_number(mutant)));
-            Wrap::<()>::new(read.range.start - value.start..read.range.end - value.start, "", twin)
+            let companion = self.companion(&read.name, &format!("UNDER_{}", arm_number(mutant)));
+            Wrap::<()>::new(
+                read.range.start - value.start..read.range.end - value.start,
+                "",
+                companion,
+            )
         });
         one_line(splice(&source.text[value.clone()], reads.collect()).as_str()).unwrap_or_default()
     }
 
-    fn twins(
+    fn companions(
         &self,
         place: Place,
         constant: &Constant,

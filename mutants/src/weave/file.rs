@@ -13,7 +13,7 @@ use super::{Label, Placement, Sites, const_fn};
 use crate::build::switch::{arm_number, pick};
 use crate::source::{Genre, Mutant, Source};
 
-/// A statement that costs nothing, and makes the compiler say that it was built.
+/// A no-op statement that triggers a deprecation warning, which shows that the code was compiled.
 const MARKER: &str = "let () = __playproof::BUILT;";
 
 /// Each body of a function that returns an iterator nests its type deeper, and rustc has a limit.
@@ -143,7 +143,7 @@ impl File {
                 (_, Genre::FnValue | Genre::StructField | Genre::Free) => false,
                 (Kind::Arm { .. }, Genre::MatchArm) => nodes[node].range == mutant.range,
                 (_, Genre::MatchArm) => false,
-                // Its arm needs what it binds.
+                // The match arm needs the variables that the guard binds.
                 (_, Genre::MatchArmGuard) if guard_binds => false,
                 (Kind::Operation { is_plain }, _) => *is_plain,
                 (kind, _) => matches!(kind, Kind::Scope { .. }),
@@ -178,7 +178,7 @@ impl File {
         placement
     }
 
-    /// The arm that runs in place of the function's body.
+    /// The arm that runs a mutated copy of the function's whole body.
     fn own_body(
         &self,
         mutant: &Mutant,
@@ -217,7 +217,8 @@ impl File {
             || !parses(&self.source.text[range.clone()])
     }
 
-    /// Whether a body of its own puts another type behind its function's `impl Iterator`.
+    /// Whether giving the mutant its own body changes the concrete type behind its function's `impl
+    /// Iterator`.
     pub fn changes_a_type(&self, mutant: &Mutant) -> bool {
         let function = self.hosts(&mutant.range).last().and_then(|&body| self.function(body));
         function.is_some_and(|function| function.item_type.is_some())
@@ -260,7 +261,8 @@ impl File {
             let arms = switches.arms.remove(&index).unwrap_or_default();
             let marked = switches.markers.remove(&index);
             if arms.is_empty() && marked.is_none() && !inside.contains_key(&index) {
-                // It has no mutant, but another's may make it recurse.
+                // It has no mutant, but a mutant elsewhere may make it recurse, so its calls count
+                // as steps.
                 let calls = self.function(index).is_some_and(|it| it.has_calls && it.is_step);
                 let is_counted = calls && !self.is_compile_time(index);
                 wraps.extend(is_counted.then(|| Wrap::new(node.range.clone(), STEP, "")));
@@ -285,8 +287,9 @@ impl File {
                 _ => ("", ", "),
             };
             for (place, (mutant, arm)) in (1..).zip(&arms) {
-                // An arm that never returns would turn an undecided integer into `()`, and hundreds
-                // of them keep LLVM busy for minutes.
+                // The last mutant takes the `_` arm. An extra diverging arm would make an
+                // uninferred integer type fall back to `()`, and hundreds of such arms keep LLVM
+                // busy for minutes.
                 match place == arms.len() && !matches!(node.kind, Kind::Body(_)) {
                     true => cases.push(&format!("_ => {open}")),
                     false => cases.push(&format!("{} => {open}", arm_number(*mutant))),
@@ -300,7 +303,8 @@ impl File {
             };
             match node.kind {
                 Kind::Body(ref function) => {
-                    // Woven, it is many times its size, and so is each function that calls it.
+                    // Drop `#[inline(always)]`: the woven function is many times larger, and would
+                    // bloat every caller.
                     let forced = function.forced_inlining.clone();
                     wraps.extend(forced.map(|always| Wrap::new(always, "/*", "*/")));
                     wrap.before.append(marker);

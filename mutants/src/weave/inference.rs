@@ -1,7 +1,7 @@
 //! Finds the local variables whose type depends on how they are used.
 //!
-//! Behind a switch the original code stays, and still gives such a variable its type. A mutant that
-//! removes one of its uses therefore needs a body of its own.
+//! Behind a switch the original code remains, and still drives type inference. So a mutant that
+//! removes a use of such a variable needs its own copy of the function body.
 
 use std::collections::BTreeSet;
 
@@ -78,7 +78,7 @@ pub fn has_number(code: &str) -> bool {
     )
 }
 
-/// Also true if the code does not lex, which errs towards a body of its own.
+/// Also true if the code does not lex, which errs on the safe side: the mutant gets its own body.
 fn has_token(code: &str, is_wanted: impl Fn(&TokenTree) -> bool) -> bool {
     let Ok(tokens) = code.parse::<TokenStream>() else { return true };
     let mut left = Vec::from_iter(tokens);

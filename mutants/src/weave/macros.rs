@@ -17,7 +17,7 @@ const KNOWN: &str = "
     prop_assert prop_assert_eq prop_assert_ne prop_assume
     smallvec";
 
-/// The kinds of fragment that cannot tell a name from a call.
+/// The fragment specifiers that match a constant's name and a function call alike.
 const BLIND_FRAGMENTS: [&str; 4] = ["block", "expr", "expr_2021", "literal"];
 
 /// For each of the project's own macros, whether all of that name take only expressions.
@@ -51,7 +51,7 @@ impl Visit<'_> for Macros {
     }
 }
 
-/// Whether matchers have no words but those of `$name:fragment`, for blind fragments.
+/// Whether the matchers' only identifiers are in `$name:fragment`, with one of `BLIND_FRAGMENTS`.
 fn is_blind(matchers: TokenStream) -> bool {
     let tokens = Vec::from_iter(matchers);
     let follows = |at: usize, mark| matches!(tokens[..at].last(), Some(TokenTree::Punct(it)) if it.as_char() == mark);

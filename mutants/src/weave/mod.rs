@@ -1,8 +1,13 @@
 //! Rewrites sources so that one build holds every mutant, each behind a switch.
 //!
-//! A switch starts as close to its edit as is exact. When the compiler objects and the fault is not
-//! clearly the mutant's own, it moves out to a copy of the whole function, and from there to a real
-//! rebuild. Lines never move.
+//! The technique is known as mutant schemata. Line numbers never change.
+//!
+//! - A *switch* is a `match` that runs either the original code or one mutant's *arm*.
+//! - A *site* is a switch's number, by which the runtime knows it.
+//! - A *marker* triggers a compiler warning, to show that `cfg` kept the code around it.
+//! - A *placement* says where a mutant's switch is. It starts on the smallest expression that keeps
+//!   the edit's meaning. After a compile error that is not clearly the mutant's fault, the mutant
+//!   gets a copy of the whole function body, and after another it is rebuilt.
 
 mod blame;
 mod calls;
@@ -32,12 +37,12 @@ use file::{File, Switches};
 use outline::Outline;
 use splice::{Text, splice};
 
-/// Where a mutant stands. It only ever moves down this list.
+/// Where a mutant's switch goes. A mutant is only ever demoted to a later variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Placement {
     /// Behind a switch on the nearest expression, arm or constant.
     Near,
-    /// Behind a switch at the top of its function, with a body of its own.
+    /// Behind a switch at the top of its function, with its own copy of the whole body.
     Body,
     /// Not woven: it is judged by making the real edit.
     Rebuild,
@@ -50,7 +55,8 @@ pub enum Placement {
 enum Label {
     /// The code that runs when this mutant is on.
     Arm(usize),
-    /// A constant's value under this mutant, which the compiler computes only if it would the real one.
+    /// A constant's value under this mutant. The compiler evaluates it exactly when it would
+    /// evaluate the real edit.
     Value(usize),
     /// Code that exists, or is changed, for the sake of these mutants.
     Around(Vec<usize>),
@@ -127,9 +133,9 @@ impl<'a> Weaver<'a> {
         before < placement
     }
 
-    /// For a failure that blames no mutant: gives up on the kinds of weaving whose effects reach
-    /// beyond one function. Returns whether there were any.
-    pub fn retreat(&mut self) -> bool {
+    /// For a failure that no mutant can be blamed for: undoes the weaving whose effects reach
+    /// beyond one function (constants, `const fn`s, iterator types). Returns whether there was any.
+    pub fn undo_nonlocal_weaving(&mut self) -> bool {
         let mut has_changed = false;
         for file in self.files.values_mut() {
             has_changed |= file.dropped_consts.drain(..).count() > 0;
@@ -171,7 +177,8 @@ impl<'a> Weaver<'a> {
             woven.files.insert(path.clone(), splice(&file.base_text(), wraps));
         }
         woven.sites = sites.of_mutant;
-        // Else the text of every arm that was ever parsed is kept, for spans that no one holds.
+        // Otherwise proc-macro2 keeps the text of every arm ever parsed, though no span refers to
+        // it.
         proc_macro2::extra::invalidate_current_thread_spans();
         woven
     }

@@ -50,16 +50,17 @@ pub struct Function {
     pub const_keyword: Option<Range<usize>>,
     /// Where the `(always)` of `#[inline(always)]` stands.
     pub forced_inlining: Option<Range<usize>>,
-    /// An `impl Trait` has one hidden type, which a second body could not choose afresh.
+    /// It returns an `impl Trait`, which has one hidden type, so a second body cannot return
+    /// another.
     pub returns_opaque: bool,
-    /// The type of the items, if it returns just an `impl Iterator` and only from its end, so that
-    /// one of ours can stand in.
+    /// The item type, if it returns a plain `impl Iterator` and has no early `return`, so that the
+    /// runtime's `Items` can wrap it.
     pub item_type: Option<String>,
     /// It takes something by value that is not a number.
     pub owns_parameter: bool,
     pub open_locals: OpenLocals,
-    /// Calling it is a step. A private function that calls nothing is not, nor is `[]` or `*`:
-    /// they only ever repeat in a loop, which takes steps of its own.
+    /// Whether calling it counts as a step. Private leaf functions and `[]` or `*` operators do
+    /// not: they can only repeat in a loop, which counts its own steps.
     pub is_step: bool,
     pub has_calls: bool,
     /// Some of its code may be left out of the build.
@@ -68,7 +69,7 @@ pub struct Function {
     pub is_copyable: bool,
 }
 
-/// Where steps are counted, so that code which never ends runs out of them.
+/// A loop or closure, where steps are counted so that an infinite loop uses up its budget.
 #[derive(Debug)]
 pub struct Repeat {
     /// A closure's body, or the inside of a loop's braces.
@@ -169,7 +170,7 @@ impl Outline {
 
     fn scope_of_kind(&mut self, expression: &Expr, kind: Kind) {
         match kind {
-            // No two closures have one type, so neither would the arms of a switch.
+            // Every closure has its own type, so the arms of a switch would not have the same type.
             Kind::Scope { is_value_unused: false, .. } if keeps_a_closure(expression) => {
                 self.visit_expr(expression)
             }
@@ -321,7 +322,8 @@ impl Visit<'_> for Outline {
                     this.visit_expr(&unary.expr);
                 });
             }
-            // A switch inside it would make it a temporary, where it lives for ever.
+            // A switch inside the array would prevent its promotion to `'static`, so the switch
+            // goes around it.
             Expr::Reference(borrow) if is_short_constant_array(borrow) => {
                 self.within_expression(expression, Kind::Operation { is_plain: true }, |_| {});
             }

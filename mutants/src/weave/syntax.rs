@@ -17,7 +17,7 @@ pub struct Search {
     pub cfg: bool,
     repeat: bool,
     variable: bool,
-    /// The result of a call is used as a place, so it may be a guard whose life matters.
+    /// The result of a call is used as a place, so it may be a guard whose drop time matters.
     pub temporary: bool,
 }
 
@@ -136,7 +136,8 @@ fn is_call(expression: &Expr) -> bool {
     }
 }
 
-/// Whether a loop only stands for a few copies of a body that neither calls nor loops.
+/// Whether a loop has a small constant range and a body with no calls or loops, so that it needs no
+/// step count.
 pub fn is_straight_code(repeat: &Expr) -> bool {
     const LAPS_MAX: u64 = 16;
     let is_small = |bound: &Option<Box<Expr>>| match bound.as_deref() {

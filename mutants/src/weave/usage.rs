@@ -15,7 +15,7 @@ use super::macros::Macros;
 use super::table::Table;
 use crate::source::range_of;
 
-/// Attributes that give no one another way to a static, as `no_mangle` would.
+/// Attributes that, unlike `no_mangle`, give no other way to access a static.
 const INERT_ATTRIBUTES: [&str; 5] = ["allow", "cfg", "doc", "expect", "rustfmt"];
 
 #[derive(Debug, Default)]
@@ -255,8 +255,8 @@ fn describe(
     }
 }
 
-/// Whether a static is only data, which a constant can stand in for. One whose elements can change
-/// passes too, but then its twin does not compile.
+/// Whether a static is plain data, so that a constant can replace it. One with interior mutability
+/// passes too, but then its companion items do not compile.
 fn is_plain_table(item: &syn::ItemStatic) -> bool {
     let is_inert = |attribute: &syn::Attribute| {
         let first = attribute.path().segments.first();
@@ -277,7 +277,8 @@ impl Visit<'_> for Usage {
 
     fn visit_use_tree(&mut self, tree: &syn::UseTree) {
         match tree {
-            // A twin that a glob brings in would go with this import of its name.
+            // This import would shadow a glob import of a constant's companion type, so the name is
+            // not woven.
             syn::UseTree::Path(path) if path.ident == "std" || path.ident == "core" => {
                 self.tokens(quote::quote!(#path))
             }

@@ -68,7 +68,7 @@ fn an_entry_is_reported_when_it_goes_stale_and_can_be_pruned() {
 }
 
 #[test]
-fn an_entry_does_not_pass_to_its_twin_when_a_filter_leaves_only_the_twin() {
+fn an_entry_does_not_pass_to_a_duplicate_when_a_filter_leaves_only_the_duplicate() {
     let project = Project::with_library(&format!("{UNTESTED}{LIBRARY}"));
     project.run(&["accept", "src/lib.rs:2:7: replace ^ with | in total", "--reason=Why"]).exits(0);
     project.run(&["mutants", "-F", r"2:11: replace \^ with \|"]).exits(2);

@@ -32,7 +32,7 @@ fn plot(name: &str, rows: &[&Row]) -> Markup {
     let ((slowest, fastest), (low, high)) = (span(|point| point.0), span(|point| point.1));
     let is_log = fastest > slowest * LINEAR_SPAN_MAX && slowest > 0.0;
     let spaced = |rate: f64| if is_log { rate.ln() } else { rate };
-    // Rounding errors must not be blown up into a mountain range.
+    // Treat a nearly constant series as flat, or the plot would magnify rounding errors.
     let is_flat = high - low <= 1e-9 * high.abs().max(low.abs());
     let place = |&(rate, value): &(f64, f64)| {
         let x = (spaced(rate) - spaced(slowest)) / (spaced(fastest) - spaced(slowest));

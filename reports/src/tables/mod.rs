@@ -33,7 +33,7 @@ impl Report {
     /// The generated mutants alone, for a terminal.
     pub fn mutants_to_text(&self) -> String {
         let mut page = Page::terminal();
-        // No page is written beside this, so nothing may be left to one.
+        // No HTML page is written with this output, so it must list everything itself.
         self.add_mutants(&mut page, usize::MAX);
         self.add_conclusion(&mut page);
         page.finish()

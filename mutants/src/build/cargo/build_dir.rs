@@ -17,18 +17,18 @@ pub struct BuildDir {
 }
 
 impl BuildDir {
-    /// Starts a new target folder from another build_dir's, so that dependencies are compiled only
-    /// once. No package of the workspace is taken over, since its source differs between benches.
-    pub fn borrow_dependencies(&self, lender: &BuildDir) -> Result<()> {
-        if self.target.exists() || !lender.target.exists() || !lender.tree.exists() {
+    /// Fills a new target folder from `other`'s, so that dependencies are compiled only once.
+    /// Workspace packages are not copied, since their source differs between build folders.
+    pub fn copy_dependencies_from(&self, other: &BuildDir) -> Result<()> {
+        if self.target.exists() || !other.target.exists() || !other.tree.exists() {
             return Ok(());
         }
         let unfinished = self.target.with_extension("unfinished");
         let borrow = || {
             files::remove(&unfinished)?;
             fs::create_dir_all(&unfinished)?;
-            for path in lender.dependencies()? {
-                copy_with_times(&lender.target.join(&path), &unfinished.join(&path))?;
+            for path in other.dependencies()? {
+                copy_with_times(&other.target.join(&path), &unfinished.join(&path))?;
             }
             anyhow::Ok(fs::rename(&unfinished, &self.target)?)
         };
@@ -134,7 +134,7 @@ mod tests {
             build_dir
         });
         assert_eq!(build(&first), [("engine".into(), false), ("my_game".into(), false)]);
-        second.borrow_dependencies(&first).unwrap();
+        second.copy_dependencies_from(&first).unwrap();
         assert_eq!(build(&second), [("engine".into(), true), ("my_game".into(), false)]);
     }
 }

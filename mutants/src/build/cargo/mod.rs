@@ -161,7 +161,7 @@ impl<'a> Toolchain<'a> {
         self.folder.join("runtime")
     }
 
-    /// Where woven code logs when it runs out of reach of our switch.
+    /// Where woven code logs when our environment variables did not reach it, as in a build script.
     pub fn stray_log(&self) -> Utf8PathBuf {
         self.folder.join("stray.log")
     }
@@ -246,7 +246,7 @@ impl<'a> Toolchain<'a> {
         Ok(command)
     }
 
-    /// Gives cargo the user's configuration, as it must be for this build_dir.
+    /// Gives cargo the user's configuration, adjusted for this build folder.
     fn configure(
         &self,
         build_dir: &BuildDir,
@@ -256,7 +256,7 @@ impl<'a> Toolchain<'a> {
         let Project { root, metadata, profile, .. } = self.project;
         let relocation = Relocation {
             root,
-            mirrored: self.project.mirrored.as_deref(),
+            user_root: self.project.user_root.as_deref(),
             target: &metadata.target_directory,
             build_dir,
             fixed: &self.tools_folders,
@@ -264,7 +264,7 @@ impl<'a> Toolchain<'a> {
         let mut overlay = Overlay::new(&self.config, relocation);
         overlay.set_variables(command)?;
         overlay.set(&["profile", profile.as_deref().unwrap_or("test"), "debug"], 0);
-        // Woven code speaks through warnings, and tests are known by the lines that they print.
+        // Markers are read from warnings, and test results from the lines that tests print.
         overlay.set(&["build", "warnings"], "warn");
         overlay.set(&["term", "quiet"], false);
         overlay.set(&["term", "verbose"], false);
@@ -276,7 +276,8 @@ impl<'a> Toolchain<'a> {
 
         let tools = [("RUSTC", "rustc"), ("RUSTC_WORKSPACE_WRAPPER", "rustc-workspace-wrapper")];
         let wrapped = [(shim::INNER_WRAPPER, "rustc-wrapper"), (shim::INNER_RUSTDOC, "rustdoc")];
-        // Within another run those two are that run's shims, and the user's are already known.
+        // When nested in another Playproof run, these two are that run's shims, and the variables
+        // already name the user's tools.
         let wrapped = wrapped.into_iter().filter(|_| env::var_os(shim::RUNTIME_DIR).is_none());
         for (variable, tool) in tools.into_iter().chain(wrapped) {
             command.envs(overlay.tool(tool).map(|tool| (variable, tool)));
@@ -311,7 +312,8 @@ impl<'a> Toolchain<'a> {
         records: &Utf8Path,
         is_fatal: impl Fn(&Diagnostic) -> bool,
     ) -> Result<(Build, Vec<Launch>)> {
-        // To record only the host's share of the tests would leave the others out of every verdict.
+        // In a cross build only the host's tests could be recorded, and verdicts would miss the
+        // rest.
         let is_woven = self.why_not_woven().is_none();
         let ours = if is_woven { "--no-fail-fast" } else { "--no-run" };
         let mut command = self.command(build_dir, packages, &[ours], |overlay, command| {
@@ -462,7 +464,7 @@ impl Build {
     }
 
     /// The first errors and the last output, for the user.
-    pub fn account(&self) -> String {
+    pub fn error_text(&self) -> String {
         let errors = self.errors().filter_map(|error| error.rendered.as_deref()).take(5);
         errors.collect::<String>() + &self.output.text()
     }

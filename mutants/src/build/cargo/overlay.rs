@@ -1,4 +1,4 @@
-//! Makes the user's configuration of cargo hold for a copy of the workspace.
+//! Applies the user's cargo configuration to a copy of the workspace.
 //!
 //! Cargo is started in the user's folder, and so finds every setting by itself. One more file,
 //! given as `--config`, overrides those that must differ.
@@ -29,7 +29,7 @@ const TOOLS_VARIABLES: [&str; 6] =
 const SEARCH_PATHS: [&str; 4] =
     ["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"];
 
-/// The name of this program in the folder above the benches.
+/// The name of the link to this program, in the parent of the build folders.
 pub fn runner_name() -> String {
     format!("runner{}", env::consts::EXE_SUFFIX)
 }
@@ -80,13 +80,13 @@ impl<'a> Overlay<'a> {
         let mut runners = self.config.merged.runners.clone();
         for triple in triples {
             runners.extend(self.config.runner(triple).map(|runner| (triple.clone(), runner)));
-            // To nextest it would beat our file.
+            // nextest would prefer this variable to our configuration file.
             command.env_remove(variable_for(&format!("target.{triple}.runner")));
         }
         if let Some(host) =
             triples.first().filter(|it| records.is_some() && !runners.contains_key(*it))
         {
-            // Cargo knows best which `cfg` holds, so ours is for when none of the user's does.
+            // Leave evaluating `cfg`s to cargo: our key applies when none of the user's does.
             let cfgs = runners.keys().filter_map(|key| key.strip_prefix("cfg(")?.strip_suffix(')'));
             let key = match Vec::from_iter(cfgs).join(", ") {
                 cfgs if cfgs.is_empty() => host.clone(),
@@ -98,7 +98,7 @@ impl<'a> Overlay<'a> {
         let mut users = Vec::new();
         for (index, (key, Runner { words, is_string })) in runners.into_iter().enumerate() {
             let ours = match is_string {
-                // A string is split at spaces, which a path from the build_dir's folder is free of.
+                // Cargo splits a string at spaces, so use a relative path, which has none.
                 true => format!("../{} {} {index}", runner_name(), shim::RUNNER).into(),
                 false => Value::from(vec![&us, shim::RUNNER, &index.to_string()]),
             };
@@ -158,7 +158,8 @@ impl<'a> Overlay<'a> {
         Ok(())
     }
 
-    /// Writes the file into `folder`, which lies in the build_dir's, and gives it to the command.
+    /// Writes the file into `folder`, which is inside the build folder, and passes it to the
+    /// command.
     /// Returns whether cargo must be started in that folder rather than the user's.
     pub fn apply(mut self, folder: &Utf8Path, command: &mut Command) -> Result<bool> {
         fs::create_dir_all(folder).with_context(|| format!("cannot create {folder}"))?;

@@ -19,8 +19,8 @@ pub enum Use {
 
 pub struct Relocation<'a> {
     pub root: &'a Utf8Path,
-    /// The user's own workspace, if `root` is a mirror of it at an earlier revision.
-    pub mirrored: Option<&'a Utf8Path>,
+    /// The user's own workspace, if `root` is a checkout of it at an earlier revision.
+    pub user_root: Option<&'a Utf8Path>,
     pub target: &'a Utf8Path,
     pub build_dir: &'a BuildDir,
     /// Folders of cargo's and of ours, which may lie in the workspace without being part of it.
@@ -29,12 +29,12 @@ pub struct Relocation<'a> {
 
 impl Relocation<'_> {
     pub fn path(&self, path: &str, usage: Use) -> String {
-        let moved = self.moved(path, usage).or_else(|| self.of_mirrored()?.moved(path, usage));
+        let moved = self.moved(path, usage).or_else(|| self.of_user_root()?.moved(path, usage));
         moved.unwrap_or_else(|| path.to_owned())
     }
 
-    fn of_mirrored(&self) -> Option<Relocation<'_>> {
-        Some(Relocation { root: self.mirrored?, mirrored: None, ..*self })
+    fn of_user_root(&self) -> Option<Relocation<'_>> {
+        Some(Relocation { root: self.user_root?, user_root: None, ..*self })
     }
 
     fn moved(&self, text: &str, usage: Use) -> Option<String> {
@@ -69,7 +69,7 @@ impl Relocation<'_> {
 
     /// A path, or a text with paths in it.
     pub fn text(&self, text: &str, usage: Use) -> String {
-        let text = &self.of_mirrored().map_or_else(|| text.to_owned(), |it| it.text(text, usage));
+        let text = &self.of_user_root().map_or_else(|| text.to_owned(), |it| it.text(text, usage));
         let root = self.root.as_str();
         let starts = |root: &str| Vec::from_iter(text.match_indices(root).map(|(at, _)| at));
         let mut starts = [starts(root), starts(&root.replace('\\', "/"))].concat();
@@ -115,7 +115,7 @@ mod tests {
         std::os::unix::fs::symlink("game", top.join("alias")).unwrap();
         let relocation = Relocation {
             root: &top.join("game"),
-            mirrored: None,
+            user_root: None,
             target: &top.join("game/target"),
             build_dir: &BuildDir { tree: top.join("copy"), target: top.join("built") },
             fixed: &[top.join("game/work")],

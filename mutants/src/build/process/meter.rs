@@ -1,5 +1,5 @@
-//! Measures a child and its descendants: the memory that they use, and a time that load on the
-//! machine does not lengthen.
+//! Measures the memory and running time of a child and its descendants. Busy time is CPU time, so
+//! load on the machine does not inflate it.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -19,13 +19,14 @@ const SEARCH_INTERVAL: Duration = Duration::from_millis(400);
 /// A child that got less than this share of a core was blocked, where threads cannot be seen.
 const BLOCKED_SHARE: f64 = 0.05;
 
-/// Processes that come and go between looks are never seen at work, so there is a last resort.
+/// Short-lived processes can fall between samples and use CPU unseen, so a wall-clock limit backs
+/// up the others.
 const WALL_CLOCK_FACTOR: u32 = 20;
 const WALL_CLOCK_MIN: Duration = Duration::from_secs(10);
 
 pub struct Meter {
     system: Option<System>,
-    /// Each process, with the milliseconds of CPU time that it had used at the last look.
+    /// Each process, with the milliseconds of CPU time that it had used at the last sample.
     family: HashMap<Pid, u64>,
     started: Instant,
     looked: Instant,
@@ -34,7 +35,7 @@ pub struct Meter {
     blocked: Duration,
 }
 
-/// What the processes did since the last look.
+/// What the processes did since the last sample.
 #[derive(Default)]
 struct Sample {
     cpu: Duration,
@@ -62,7 +63,7 @@ impl Meter {
         self.looked + INTERVAL
     }
 
-    /// Takes a look, and says which limit has been passed.
+    /// Takes a sample, and returns the limit that has been exceeded, if any.
     pub fn check(&mut self, limits: Limits) -> Result<Option<Ending>> {
         let sample = self.sample()?;
         let wall = std::mem::replace(&mut self.looked, Instant::now()).elapsed();
@@ -78,7 +79,8 @@ impl Meter {
             .or(has_stalled.then_some(Ending::Stalled)))
     }
 
-    /// Threads that would work side by side on an idle machine share the time that they use.
+    /// CPU time is divided by the number of runnable threads, to estimate wall time on an idle
+    /// machine.
     fn charge(&mut self, sample: &Sample, wall: Duration) {
         if sample.runnable == 0 && sample.cpu < wall.mul_f64(BLOCKED_SHARE) {
             self.blocked += wall;

@@ -1,4 +1,4 @@
-//! Runs a child under a clock and a memory cap, and leaves none of its descendants behind.
+//! Runs a child under time and memory limits, and kills any descendants that it leaves behind.
 
 mod meter;
 #[cfg_attr(unix, path = "unix.rs")]

@@ -63,7 +63,8 @@ pub fn is_crash(status: ExitStatus) -> bool {
     status.signal().is_some()
 }
 
-/// The guard's whole life: follow which groups exist, and end those left when the input closes.
+/// The guard process: tracks the live process groups, and kills those that remain when stdin
+/// closes.
 pub fn guard() {
     let mut groups = HashSet::new();
     for number in io::stdin().lines().map_while(|line| line.ok()?.parse::<i32>().ok()) {

@@ -37,8 +37,8 @@ use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
-/// `record`, or numbers: the steps that a thread and a unit may take, 1 to play on past them or 0
-/// to stop, then a site and a mutant for each one that is on.
+/// Either `record`, or numbers: the step budgets of a thread and of a [`Unit`], 1 to continue past
+/// them or 0 to stop, then a site and a mutant number for each mutant that is on.
 pub const SWITCH_VARIABLE: &CStr = c"PLAYPROOF_SWITCH";
 /// The file that events are appended to, each a little-endian `u64`: `value << 8 | kind`.
 pub const LOG_VARIABLE: &CStr = c"PLAYPROOF_LOG";
@@ -59,7 +59,7 @@ pub const ENDLESS: u8 = 6;
 pub const RECOVERED: u8 = 7;
 /// Event: a thread's stack has grown by this many bytes since its first step.
 pub const STACK: u8 = 8;
-/// Event: a step budget ran out, and the process plays on.
+/// Event: a step budget ran out, and the process continues.
 pub const OVERSPENT: u8 = 9;
 
 /// A stack that grows by less is not logged.
@@ -78,8 +78,8 @@ const STRAY_LOG: &str = concat!(env!("PLAYPROOF_STRAY_LOG"), "\0");
 #[cfg(not(playproof_woven))]
 const STRAY_LOG: &str = "\0";
 
-/// How many laps a loop pays for at once when it runs on a budget.
-const LAPS_PAID: u8 = 64;
+/// With a mutant on, loop iterations are charged to the step budget this many at a time.
+const ITERATIONS_PER_CHARGE: u8 = 64;
 
 unsafe extern "C" {
     fn getenv(name: *const c_char) -> *const c_char;
@@ -91,7 +91,7 @@ unsafe extern "C" {
 }
 
 static IS_RECORDING: AtomicBool = AtomicBool::new(false);
-static PLAYS_ON: AtomicBool = AtomicBool::new(false);
+static IGNORES_BUDGET: AtomicBool = AtomicBool::new(false);
 
 // Woven code reads the next three statics at every switch and loop. They are not atomics, since an
 // atomic load is a function call in unoptimised code.
@@ -102,14 +102,14 @@ static PLAYS_ON: AtomicBool = AtomicBool::new(false);
 // - Any mix of old and new values gives the right answer, however long the compiler keeps an old
 //   one. An old value only leads to the slow path, which waits for `configure` and reads atomics.
 
-/// The bits that no [`key`] of a site that is on has. It is 0, which every key matches, while
-/// recording and until the switch has been read.
-static mut LOCK: u64 = 0;
-/// A loop pays for its laps when their number has none of these bits. 0 keeps the count exact.
-static mut LAP_MASK: u8 = 0;
-/// A mutant that is on, and in the lower half its site.
+/// A mask of the bits that are clear in the [`key`] of every active site, so a key that overlaps it
+/// has no mutant on. It is 0 while recording and until the switch variable has been read.
+static mut INACTIVE_MASK: u64 = 0;
+/// A loop charges its iterations when their count has none of these bits. 0 charges every one.
+static mut ITERATION_MASK: u8 = 0;
+/// One active mutant: its number in the upper half, and its site in the lower.
 static mut ON: u64 = 0;
-/// Every one that is on, in the same form.
+/// All the active mutants, in the same form.
 static ALL_ON: [AtomicU64; MUTANTS_ON_MAX] = [const { AtomicU64::new(0) }; MUTANTS_ON_MAX];
 static THREAD_BUDGET: AtomicU64 = AtomicU64::new(0);
 static UNIT_BUDGET: AtomicU64 = AtomicU64::new(0);
@@ -124,7 +124,7 @@ thread_local! {
     static IS_FUELLED: Cell<bool> = const { Cell::new(false) };
     static TAKEN: Cell<u64> = const { Cell::new(0) };
     static REPORTED: Cell<u64> = const { Cell::new(0) };
-    /// The fuel that was last added to play on, or 0.
+    /// The steps that were last granted to continue past the budget, or 0.
     static REFILL: Cell<u64> = const { Cell::new(0) };
     static HAS_RECOVERED: Cell<bool> = const { Cell::new(false) };
     /// The address of the first step's frame, and the one below which a frame is next logged.
@@ -132,7 +132,8 @@ thread_local! {
     static STACK_MARK: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
-/// What woven code calls its site. Of any two keys, each has a bit that the other lacks.
+/// Encodes a site for woven code. Of any two keys, each has a bit that the other lacks, so one mask
+/// test rejects an inactive site.
 pub const fn key(site: u32) -> u64 {
     (!site as u64) << 32 | site as u64
 }
@@ -142,7 +143,7 @@ pub const fn key(site: u32) -> u64 {
 pub fn pick(key: u64) -> u32 {
     // SAFETY: see the comment on the statics.
     unsafe {
-        if key & LOCK != 0 {
+        if key & INACTIVE_MASK != 0 {
             0
         } else if ON as u32 == key as u32 {
             (ON >> 32) as u32
@@ -171,21 +172,21 @@ fn first_visit(site: u32, word: &AtomicU64, bit: u64) -> u32 {
     0
 }
 
-/// Counts a step as a loop's body begins. On a budget the last few are free, which errs on the safe
-/// side and spares short loops any call.
+/// Counts a loop iteration as a step. With a mutant on, an incomplete last group of iterations goes
+/// uncounted, which can only delay a suspicion and saves short loops a call.
 #[inline(always)]
 pub fn lap(laps: &mut u8) {
     *laps = laps.wrapping_add(1);
     // SAFETY: see the comment on the statics.
-    if unsafe { *laps & LAP_MASK == 0 } {
-        pay_for_laps();
+    if unsafe { *laps & ITERATION_MASK == 0 } {
+        charge_iterations();
     }
 }
 
 #[cold]
 #[inline(never)]
-fn pay_for_laps() {
-    FUEL.set(FUEL.get().saturating_sub(u64::from(LAPS_PAID) - 1));
+fn charge_iterations() {
+    FUEL.set(FUEL.get().saturating_sub(u64::from(ITERATIONS_PER_CHARGE) - 1));
     take_fuel();
 }
 
@@ -220,7 +221,7 @@ fn take_fuel() {
     }
 }
 
-/// A spent budget is only a suspicion, unless the state is seen to repeat.
+/// Handles an exhausted step budget. That only suggests a hang, unless the state is seen to repeat.
 #[cold]
 #[inline(never)]
 fn overspend() {
@@ -230,7 +231,7 @@ fn overspend() {
     if repetition::step_is_watched() {
         return;
     }
-    if !PLAYS_ON.load(Relaxed) {
+    if !IGNORES_BUDGET.load(Relaxed) {
         stop(OVER_BUDGET);
     }
     log(OVERSPENT, 0);
@@ -282,14 +283,15 @@ fn configure() {
         }
         THREAD_BUDGET.store(strtoull(rest, &mut rest, 10), Relaxed);
         UNIT_BUDGET.store(strtoull(rest, &mut rest, 10), Relaxed);
-        PLAYS_ON.store(strtoull(rest, &mut rest, 10) == 1, Relaxed);
-        let (mut lock, mut count) = (u64::MAX, 0);
+        IGNORES_BUDGET.store(strtoull(rest, &mut rest, 10) == 1, Relaxed);
+        let (mut mask, mut count) = (u64::MAX, 0);
         while *rest != 0 {
             let site = strtoull(rest, &mut rest, 10);
             ALL_ON[count].store(strtoull(rest, &mut rest, 10) << 32 | site, Relaxed);
-            (lock, count) = (lock & !key(site as u32), count + 1);
+            (mask, count) = (mask & !key(site as u32), count + 1);
         }
-        (ON, LOCK, LAP_MASK) = (ALL_ON[0].load(Relaxed), lock, LAPS_PAID - 1);
+        (ON, INACTIVE_MASK, ITERATION_MASK) =
+            (ALL_ON[0].load(Relaxed), mask, ITERATIONS_PER_CHARGE - 1);
     }
 }
 
@@ -359,8 +361,8 @@ impl Drop for Unit {
     }
 }
 
-/// What a function that returns `impl Iterator` returns once it is woven. Each of its bodies has an
-/// iterator type of its own, and so a depth of its own.
+/// The return type of a woven function that returns `impl Iterator`. Each copy of the body has its
+/// own iterator type, and so its own depth in this nested enum.
 pub enum Items<I, R> {
     /// What one body gives.
     These(I),

@@ -1,9 +1,9 @@
-//! Proves that a process will never end, by seeing its whole state come back.
+//! Proves that a process will never end, by showing that its whole state repeats.
 //!
-//! A program that hears nothing from outside, and whose registers and memory are as they were
-//! before, must go round for ever. So the other threads must be asleep with no time limit, and a
-//! forked copy plays on in a sandbox where a system call or a look at the clock ends the attempt.
-//! Every doubt gives "not proven", and the mutant is then played out.
+//! A program that gets no outside input, and whose registers and memory return to an earlier state,
+//! loops for ever. So the other threads must be asleep with no timeout, and a forked copy runs on
+//! in a sandbox, where any system call or clock read ends the attempt. If anything is uncertain the
+//! answer is "not proven", and the mutant is played out.
 
 use std::ffi::{CStr, c_char, c_int, c_long, c_ulong, c_void};
 use std::io::Write;
@@ -128,7 +128,8 @@ fn hexadecimal(text: &str) -> Option<usize> {
     usize::from_str_radix(text.trim().trim_start_matches("0x"), 16).ok()
 }
 
-/// Twice in a row, since a thread could wake one that was already looked at and then fall asleep.
+/// Checks twice, since a thread could wake one that was already checked and then fall asleep
+/// itself.
 fn other_threads_sleep() -> bool {
     let first = wakings_of_sleepers();
     first.is_some() && first == wakings_of_sleepers()
@@ -282,7 +283,8 @@ fn look() {
 }
 
 impl Watch {
-    /// Brent's way to find a cycle: keep one state, for longer each time.
+    /// Brent's cycle detection: compare with one saved state, which is replaced at growing
+    /// intervals.
     #[inline(never)]
     fn look(&mut self, stack_end: usize) {
         if self.steps_left == 0 {
@@ -296,7 +298,8 @@ impl Watch {
         }
     }
 
-    /// Each region's live words, and the place for their copy. Past the stack's end is only litter.
+    /// Each region's live words, and where their copy goes. Unused stack holds garbage, and is
+    /// skipped.
     fn parts(&self) -> impl Iterator<Item = (&[usize], *mut usize)> {
         self.map.regions[..self.map.count].iter().scan(self.kept, |next, &Region { start, end }| {
             let start = if (start..end).contains(&self.stack_end) { self.stack_end } else { start };

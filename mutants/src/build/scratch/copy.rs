@@ -15,7 +15,8 @@ use super::stamps::{self, Stamp};
 use super::{Scratch, walk};
 use crate::files::{remove, resolve};
 
-/// Copies of more than this are worth waiting a tick for, so that they are never read again.
+/// After copying more than this, wait one timestamp tick, so that the copies' stamps can be trusted
+/// and later runs need not compare their contents.
 const AWAITED_BYTES_MIN: u64 = 1 << 20;
 
 /// A copy that was found or made equal to its original.
@@ -83,8 +84,9 @@ impl Scratch {
         Ok(())
     }
 
-    /// The names that links make one file of, but that are given different texts. The copy parts
-    /// them, so a mutant that is woven into one does not show in the other as its real edit would.
+    /// The paths that are links to one file but are given different texts. They become separate
+    /// files in the copy, so a mutant woven into one does not appear in the other, as its real edit
+    /// would.
     pub fn disputed<'a>(
         &self,
         edited: impl IntoIterator<Item = (&'a Utf8Path, &'a str)>,
@@ -171,8 +173,8 @@ fn clear(tree: &Utf8Path, entries: &Entries) -> Result<bool> {
     Ok(was_empty)
 }
 
-/// Gives a new time to all that lies behind a link which comes or goes. Cargo watches the files
-/// that links led to when it built, and so would not notice.
+/// Touches everything behind a link that is added or removed. Cargo tracks the files that links
+/// resolved to when it built, so it would not otherwise notice.
 fn renew(tree: &Utf8Path, behind: &Utf8Path) -> Result<()> {
     let (tree, mut queue, mut seen) = (resolve(tree), vec![behind.to_owned()], BTreeSet::new());
     while let Some(path) = queue.pop().map(|path| resolve(&path)) {

@@ -107,14 +107,14 @@ impl<F: Fn(&Utf8Path) -> bool> Lister<'_, F> {
         if !kind.is_dir() && !kind.is_file() {
             self.entries.insert(path.to_owned(), Entry::Link(target));
         } else if !holds_everything {
-            self.add_outsider(path, &target, kind)?;
+            self.add_external(path, &target, kind)?;
             self.places.insert(target, path.to_owned());
         }
         Ok(())
     }
 
     /// What cannot be read is left out, since the tests cannot read it either.
-    fn add_outsider(&mut self, path: &Utf8Path, original: &Utf8Path, kind: FileType) -> Result<()> {
+    fn add_external(&mut self, path: &Utf8Path, original: &Utf8Path, kind: FileType) -> Result<()> {
         if let Some(place) = self.places.get(original) {
             self.entries.insert(path.to_owned(), Entry::Link(place.clone()));
             return Ok(());
@@ -131,7 +131,7 @@ impl<F: Fn(&Utf8Path) -> bool> Lister<'_, F> {
             for (name, child) in
                 BTreeMap::from_iter(children.map(|it| (it.file_name().to_owned(), it)))
             {
-                self.add_outsider(&path.join(name), child.path(), child.file_type()?)?;
+                self.add_external(&path.join(name), child.path(), child.file_type()?)?;
             }
         }
         Ok(())

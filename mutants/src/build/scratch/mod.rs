@@ -16,7 +16,7 @@ use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 pub use self::copy::{make_link, set_time};
 pub use self::listing::is_tools_folder;
 use self::listing::{Entries, Entry};
-use self::stamps::{Ledger, Stamp};
+use self::stamps::{Stamp, StampCache};
 use crate::files::{cache_dir, digest, normalise, remove};
 use crate::project::Project;
 use crate::source::Source;
@@ -33,9 +33,9 @@ pub struct Scratch {
     root: Utf8PathBuf,
     entries: Entries,
     /// For each copied file, the stamp of the original that it equals.
-    copies: Ledger,
-    digests: Ledger,
-    /// Last, so that the ledgers are written while it is held.
+    copies: StampCache,
+    digests: StampCache,
+    /// Declared last, so that the caches above are saved on drop while it is still held.
     _lock: File,
 }
 
@@ -62,7 +62,7 @@ impl Scratch {
         remove_unused(&all);
         let entries = listing::list(project, &all)?;
         let [copies, digests] =
-            ["copies.json", "digests.json"].map(|name| Ledger::open(folder.join(name)));
+            ["copies.json", "digests.json"].map(|name| StampCache::open(folder.join(name)));
         Ok(Scratch { folder, root: root.clone(), entries, copies, digests, _lock })
     }
 

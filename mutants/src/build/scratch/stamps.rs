@@ -1,4 +1,4 @@
-//! What is known of files for as long as they stay the same, so that no run reads an asset twice.
+//! Caches facts about files until they change, so that no run reads a large asset twice.
 
 use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
@@ -21,7 +21,8 @@ const BUFFER_BYTES: usize = 64 << 10;
 /// One state of a file.
 pub struct Stamp {
     pub id: String,
-    /// Whether any later edit must change the id. One in the same tick as the last might not.
+    /// Whether any later edit is sure to change the id. An edit within the same timestamp tick
+    /// might not.
     pub is_settled: bool,
 }
 
@@ -53,49 +54,50 @@ pub fn changed(data: &Metadata) -> Option<SystemTime> {
     data.modified().ok()
 }
 
-/// A fact about each of some files, kept between runs.
-pub struct Ledger {
+/// Maps a file to a string, such as its digest, until the file's stamp changes. It is saved between
+/// runs.
+pub struct StampCache {
     file: Utf8PathBuf,
-    pages: Mutex<Pages>,
+    state: Mutex<State>,
 }
 
-struct Pages {
+struct State {
     /// A stamp's id, and the fact.
     facts: HashMap<Utf8PathBuf, (String, String)>,
-    has_news: bool,
+    is_dirty: bool,
 }
 
-impl Ledger {
-    /// A ledger that is lost or damaged costs only time.
-    pub fn open(file: Utf8PathBuf) -> Ledger {
+impl StampCache {
+    /// A missing or damaged cache file costs only time.
+    pub fn open(file: Utf8PathBuf) -> StampCache {
         let facts = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        let pages = Pages { facts: facts.unwrap_or_default(), has_news: false };
-        Ledger { file, pages: Mutex::new(pages) }
+        let state = State { facts: facts.unwrap_or_default(), is_dirty: false };
+        StampCache { file, state: Mutex::new(state) }
     }
 
-    fn pages(&self) -> MutexGuard<'_, Pages> {
-        self.pages.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 
     pub fn recall(&self, path: &Utf8Path, stamp: &Stamp) -> Option<String> {
-        self.pages().facts.get(path).filter(|(id, _)| *id == stamp.id).map(|(_, fact)| fact.clone())
+        self.state().facts.get(path).filter(|(id, _)| *id == stamp.id).map(|(_, fact)| fact.clone())
     }
 
     pub fn note(&self, path: &Utf8Path, stamp: Stamp, fact: String) {
         if stamp.is_settled {
-            let mut pages = self.pages();
-            pages.facts.insert(path.to_owned(), (stamp.id, fact));
-            pages.has_news = true;
+            let mut state = self.state();
+            state.facts.insert(path.to_owned(), (stamp.id, fact));
+            state.is_dirty = true;
         }
     }
 }
 
-impl Drop for Ledger {
+impl Drop for StampCache {
     fn drop(&mut self) {
-        let mut pages = self.pages();
-        if pages.has_news {
-            pages.facts.retain(|path, _| path.exists());
-            _ = serde_json::to_vec(&pages.facts).map(|json| fs::write(&self.file, json));
+        let mut state = self.state();
+        if state.is_dirty {
+            state.facts.retain(|path, _| path.exists());
+            _ = serde_json::to_vec(&state.facts).map(|json| fs::write(&self.file, json));
         }
     }
 }
@@ -125,7 +127,7 @@ mod tests {
     fn a_fact_outlives_the_run_but_no_edit_and_needs_a_settled_stamp() {
         let folder = tempfile::tempdir().unwrap();
         let top = Utf8Path::from_path(folder.path()).unwrap();
-        let (path, open) = (top.join("level"), || Ledger::open(top.join("ledger")));
+        let (path, open) = (top.join("level"), || StampCache::open(top.join("cache")));
         let stamp = || Stamp::of(&path.metadata().unwrap());
         fs::write(&path, "one").unwrap();
         open().note(&path, Stamp { is_settled: false, ..stamp() }, "early".into());

@@ -50,7 +50,7 @@ impl Arguments {
         finish(command)
     }
 
-    /// Our additions can tip over a line that cargo found short enough.
+    /// Our extra arguments can push a command line over the length limit.
     fn needs_a_file(&self, program: &OsStr) -> bool {
         let program = program.to_string_lossy().to_lowercase();
         let is_batch = program.ends_with(".bat") || program.ends_with(".cmd");

@@ -16,12 +16,12 @@ use super::{
     RUNTIME_CRATE, finish, from_variable,
 };
 
-/// What is optimised, where the user's profile optimises nothing.
+/// What we optimise, when the user's profile optimises nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Optimised {
-    /// The packages of which everything is, but for two kinds of target that are slow to optimise:
-    /// unit tests, which hold a second copy of the library, and users of the harness, which hold much
-    /// of its generic code.
+    /// The packages to optimise. Two kinds of target are left out as too slow to optimise: unit
+    /// tests, which hold a second copy of the library, and users of the harness, which instantiate
+    /// much of its generic code.
     pub packages: BTreeSet<String>,
     /// The crate names of further test programs.
     pub tests: BTreeSet<String>,
@@ -58,7 +58,7 @@ pub fn rustc(runtime: &Path, line: &[OsString]) -> Result<ExitCode> {
         return finish(command);
     };
     let words = &mut arguments.words;
-    // These go before cargo's, since the first `--forbid` of a lint would be the last word on it.
+    // These go before cargo's flags, since a lint's level cannot be changed after a `--forbid`.
     let warnings = ["--force-warn=deprecated", "--force-warn=long-running-const-eval"];
     words.splice(..0, warnings.map(OsString::from));
     words.extend(link_runtime(runtime, theirs));

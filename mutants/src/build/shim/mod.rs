@@ -28,7 +28,8 @@ pub const RUNTIME_DIR: &str = "PLAYPROOF_RUNTIME_DIR";
 pub const INNER_WRAPPER: &str = "PLAYPROOF_INNER_WRAPPER";
 /// The user's own rustdoc.
 pub const INNER_RUSTDOC: &str = "PLAYPROOF_INNER_RUSTDOC";
-/// The user's compiler flags that name a path in the workspace, each with its twin for the copy, as JSON.
+/// The user's compiler flags that name a path in the workspace, each mapped to its version for the
+/// copy, as JSON.
 pub const MOVED_FLAGS: &str = "PLAYPROOF_MOVED_FLAGS";
 /// An [`Optimised`], as JSON.
 pub const OPTIMISED: &str = "PLAYPROOF_OPTIMISED";
@@ -39,8 +40,8 @@ const IN_RUSTDOC: &str = "PLAYPROOF_IN_RUSTDOC";
 
 pub const RUNTIME_CRATE: &str = "__playproof";
 
-/// Plays the part that the arguments call for, or returns `None` if the user called us.
-pub fn play_part(arguments: &[OsString]) -> Option<Result<ExitCode>> {
+/// Acts as a shim or as the guard, if the arguments ask for that. `None` if the user called us.
+pub fn dispatch(arguments: &[OsString]) -> Option<Result<ExitCode>> {
     let (first, rest) = arguments.split_first()?;
     if first == process::GUARD_ARGUMENT {
         process::guard();

@@ -84,7 +84,7 @@ pub fn run_test(index: &OsStr, program: &Path, arguments: &[OsString]) -> Result
     Ok(exit)
 }
 
-/// Ends just as the command does, so that cargo tells a crash from a failure.
+/// Exits exactly as the command does, so that cargo can tell a crash from a failure.
 fn become_program(mut command: Command) -> Result<ExitCode> {
     #[cfg(unix)]
     let error = std::os::unix::process::CommandExt::exec(&mut command);

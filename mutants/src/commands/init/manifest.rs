@@ -18,7 +18,8 @@ pub struct Manifest {
     pub path: Utf8PathBuf,
     text: String,
     document: DocumentMut,
-    /// New sections. Inside `document` they would part the last section from the comments below it.
+    /// New sections. Added to `document`, they would separate its last section from the comments
+    /// below it.
     appendix: DocumentMut,
     is_edited: bool,
 }

@@ -10,7 +10,7 @@ use clap::{ArgAction, Args, ValueEnum};
 use crate::exit::usage;
 use crate::project::options::Options;
 
-/// cargo-mutants' clock when it has not timed the unmutated tests.
+/// cargo-mutants' time limit when it has not timed the unmutated tests.
 const TIMEOUT_WITHOUT_BASELINE: Duration = Duration::from_secs(300);
 
 #[derive(Debug, Args)]
@@ -20,7 +20,7 @@ pub struct Request {
     #[command(flatten, next_help_heading = "As in cargo-mutants")]
     pub flags: Flags,
     #[command(flatten)]
-    idle: Idle,
+    ignored: Ignored,
 }
 
 #[derive(Debug, Args)]
@@ -81,9 +81,9 @@ pub enum Annotations {
     Github,
 }
 
-/// Those that mean nothing here, draw a notice, or are refused. docs/cargo-mutants.md says why.
+/// Flags that are ignored, ignored with a notice, or refused. docs/cargo-mutants.md says why.
 #[derive(Debug, Args)]
-struct Idle {
+struct Ignored {
     #[arg(long, hide = true)]
     all_logs: bool,
     #[arg(long, hide = true)]
@@ -113,13 +113,13 @@ impl Request {
     /// The options that say the same in our own terms.
     pub fn options(&self) -> Result<Options> {
         let (mut options, flags) = (self.options.clone(), &self.flags);
-        if self.idle.check {
+        if self.ignored.check {
             return Err(usage(
-                "--check is not supported: a mutant is known to build only once it is judged. \
+                "--check is not supported: Playproof cannot check that mutants build without also testing them. \
                  Leave it out, and read mutants.out/unviable.txt",
             ));
         }
-        if self.idle.all_logs {
+        if self.ignored.all_logs {
             return Err(usage(
                 "--all-logs is not supported: the tests' output is not kept. Leave it out; \
                  PLAYPROOF_TRACE=1 prints each stage",
@@ -149,8 +149,8 @@ impl Request {
 
     /// A line for each flag that a run which judges mutants does not obey as the user may expect.
     pub fn notices(&self) -> Vec<String> {
-        let (flags, idle, testing) = (&self.flags, &self.idle, &self.options.testing);
-        let level = idle.level.as_deref().unwrap_or_default().to_lowercase();
+        let (flags, ignored, testing) = (&self.flags, &self.ignored, &self.options.testing);
+        let level = ignored.level.as_deref().unwrap_or_default().to_lowercase();
         let skips_baseline = flags.baseline == "skip";
         let notices = [
             (flags.json, "--json has no effect without a list. See mutants.out/outcomes.json."),
@@ -158,14 +158,14 @@ impl Request {
             (!flags.line_col, "--line-col=false has no effect without --list."),
             (
                 skips_baseline && testing.timeout.is_none(),
-                "With --baseline=skip and no --timeout, tests have hung after 300 s.",
+                "With --baseline=skip and no --timeout, the time limit for tests is 300 s.",
             ),
             (
-                idle.jobserver_tasks.is_some(),
+                ignored.jobserver_tasks.is_some(),
                 "--jobserver-tasks has no effect. -j bounds the tests, and CARGO_BUILD_JOBS a build.",
             ),
             (
-                idle.leak_dirs,
+                ignored.leak_dirs,
                 "--leak-dirs has no effect: the copies are always kept. --work-dir says where.",
             ),
             (

@@ -1,4 +1,4 @@
-//! Verdicts of earlier runs, each kept with the inputs in which it was found.
+//! Caches verdicts between runs, keyed by a digest of everything that they may depend on.
 
 use std::collections::BTreeMap;
 use std::{fs, io};
@@ -24,9 +24,9 @@ const STATES_MAX: usize = 6;
 #[derive(Default)]
 pub struct VerdictCache {
     path: Option<Utf8PathBuf>,
-    /// Of the project as it is now.
+    /// The digest of the project's current inputs.
     inputs: String,
-    /// The one that was used last comes last.
+    /// The most recently used comes last.
     runs: Vec<Run>,
 }
 
@@ -34,12 +34,13 @@ pub struct VerdictCache {
 struct Run {
     inputs: String,
     verdicts: BTreeMap<String, Judgement>,
-    /// The test that killed each mutant. It is tried first in any inputs, and decides nothing.
+    /// The test that killed each mutant. Even after the inputs change it is tried first, which
+    /// affects only the order of tests.
     killers: BTreeMap<String, String>,
 }
 
 impl VerdictCache {
-    /// A file that cannot be trusted is as good as none, and a notice says why.
+    /// A cache file that is unreadable or damaged is ignored, and a notice says why.
     pub fn open(
         path: Option<&Utf8Path>,
         inputs: &Inputs<'_>,
@@ -66,7 +67,8 @@ impl VerdictCache {
         Ok(VerdictCache { path: Some(path.to_owned()), inputs, runs: runs.unwrap_or_default() })
     }
 
-    /// Fills in the verdicts that hold in this inputs, and returns the rest of the chosen.
+    /// Fills in the verdicts cached for the current inputs. Returns the chosen mutants that have
+    /// none.
     pub fn recall(
         &self,
         mutants: &[Mutant],
@@ -120,7 +122,7 @@ fn exact_key(mutant: &Mutant) -> String {
     digest((&source.path, &source.text[range.clone()], range, replacement, runs_every_test))
 }
 
-/// Outlasts edits to other lines.
+/// A key that stays the same when other lines are edited.
 fn loose_key(mutant: &Mutant) -> String {
     let Mutant { source, range, .. } = mutant;
     let line = source.lines_around(&(range.start..range.start));

@@ -1,7 +1,8 @@
 //! The project as it was at an earlier revision, in a folder of ours.
 //!
-//! It is what `git stash --include-untracked` and a checkout would leave: ignored files stay. The
-//! workspace is copied, and what surrounds it is linked, so that paths out of it still lead somewhere.
+//! It holds what `git stash --include-untracked` and a checkout would leave, so ignored files stay.
+//! The workspace is copied. What surrounds it is symlinked, so that relative paths out of it still
+//! resolve.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -19,7 +20,7 @@ use crate::project::{Project, cargo_config};
 const LINKED_BYTES_MIN: u64 = 1 << 20;
 
 pub struct Checkout {
-    /// The folder that holds all that the project uses, and its counterpart.
+    /// The user's folder that contains everything the project uses. `folder` is our version of it.
     real: Utf8PathBuf,
     folder: Utf8PathBuf,
 }
@@ -57,13 +58,13 @@ impl Checkout {
         Ok(checkout)
     }
 
-    /// Where an absolute path is in the checkout. One that is not mirrored stays as it is.
+    /// Maps an absolute path into the checkout. A path outside `real` is returned unchanged.
     pub fn path_of(&self, real: &Utf8Path) -> Utf8PathBuf {
         let inside = files::within(&self.real, real);
         inside.map_or_else(|| real.to_owned(), |path| files::normalise(&self.folder.join(path)))
     }
 
-    /// What each real path that has not changed becomes.
+    /// Decides whether each unchanged path becomes a folder, a copy or a link.
     fn plan(
         &self,
         project: &Project,
@@ -102,7 +103,7 @@ impl Checkout {
         Ok(parts)
     }
 
-    /// Leaves alone what is already right.
+    /// Creates the planned parts, keeping those that are already up to date.
     fn build(&self, parts: &BTreeMap<Utf8PathBuf, Part>, scratch: &Scratch) -> Result<()> {
         fs::create_dir_all(&self.folder)?;
         for (path, kind) in scratch::walk(&self.folder, false, |_| true)? {
@@ -133,7 +134,8 @@ impl Checkout {
         Ok(())
     }
 
-    /// An absolute path into the repository would lead to today's code, and to the user's files.
+    /// Rewrites absolute paths into the repository, which would otherwise lead to the user's
+    /// current files.
     fn redirect_settings(
         &self,
         top: &Utf8Path,
@@ -168,8 +170,8 @@ fn link(target: &Utf8Path, _real: &Utf8Path, link: &Utf8Path) -> std::io::Result
     std::os::unix::fs::symlink(target, link)
 }
 
-/// A link needs a privilege here. Without one, a revision that needs what it leads to does not
-/// build, and every survivor counts.
+/// Creating a symlink needs a privilege on Windows. Without it, a revision that needs the link's
+/// target fails to build, and then every survivor fails the audit.
 #[cfg(not(unix))]
 fn link(target: &Utf8Path, real: &Utf8Path, link: &Utf8Path) -> std::io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};

@@ -1,4 +1,5 @@
-//! Which mutant of an earlier revision each of today's is, though lines and functions have moved.
+//! Matches each current mutant to the same mutant at an earlier revision, even if lines and
+//! functions have moved.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
@@ -18,7 +19,8 @@ pub struct Counterpart {
     pub is_in_changed_code: bool,
 }
 
-/// A function or a constant, and its mutants. What lies in none belongs to its whole file.
+/// A function or a constant, and its mutants. Mutants outside any item share one piece: the whole
+/// file.
 struct Piece<'a> {
     path: &'a Utf8Path,
     modules: String,
@@ -30,7 +32,7 @@ struct Piece<'a> {
 
 type Files<'a> = BTreeMap<&'a Utf8Path, Vec<usize>>;
 
-/// One answer for each of `now`.
+/// The counterpart of each mutant in `now`, if it has one.
 pub fn find(now: &[Mutant], then: &[Mutant]) -> Vec<Option<Counterpart>> {
     let (mut files_now, mut files_then) = (by_file(now), by_file(then));
     let mut found = vec![None; now.len()];
@@ -54,7 +56,7 @@ pub fn find(now: &[Mutant], then: &[Mutant]) -> Vec<Option<Counterpart>> {
     let mut namesakes = HashMap::<_, Vec<_>>::new();
     pieces_then.iter().for_each(|piece| namesakes.entry(&piece.name).or_default().push(piece));
     for piece in &pieces_now {
-        // One that is gone from its place may have moved here.
+        // An item that is gone from its old file or module may have moved here.
         let may_be_it =
             |it: &&&Piece<'_>| it.place() == piece.place() || !places.contains(&it.place());
         let candidates = namesakes.get(&piece.name).into_iter().flatten().filter(may_be_it);
@@ -110,7 +112,7 @@ fn pieces<'a>(mutants: &[Mutant], files: &Files<'a>) -> Vec<Piece<'a>> {
     pieces
 }
 
-/// For each token that both have, its place in the earlier one.
+/// Maps the index of each token that both pieces share from `now` to `then`.
 fn shared(now: &Piece<'_>, then: &Piece<'_>) -> HashMap<usize, usize> {
     let steps = similar::capture_diff_slices(Algorithm::Patience, &then.tokens, &now.tokens);
     let equal = steps.into_iter().filter(|step| matches!(step, DiffOp::Equal { .. }));
@@ -144,7 +146,8 @@ impl Piece<'_> {
                 alike.filter(|(it, _)| are_same(&then[*it].replacement, &ours.replacement));
             let in_place =
                 alike.clone().find(|(_, it)| places.get(&tokens.start) == Some(&it.start));
-            // A body is still there whatever it begins with, and a line that has moved is still that line.
+            // A replaced body matches whatever its first token is, and a moved line matches by its
+            // text.
             let elsewhere = || {
                 alike.find(|(it, _)| ours.genre == Genre::FnValue || line(&then[*it]) == line(ours))
             };

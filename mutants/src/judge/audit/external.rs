@@ -1,4 +1,4 @@
-//! What a workspace takes from outside itself.
+//! The packages and configuration files outside a workspace that its build depends on.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,15 +10,15 @@ use toml::Value;
 use crate::files::normalise;
 use crate::project::{Project, cargo_config};
 
-/// What rustup looks for in the folders above a workspace too.
+/// rustup also looks for these in the folders above a workspace.
 const TOOLCHAIN_FILES: [&str; 2] = ["rust-toolchain.toml", "rust-toolchain"];
 
 pub struct ExternalInputs {
-    /// The folders of path dependencies that are no members, those of patches too.
+    /// The folders of path dependencies and patches that are not workspace members.
     pub packages: BTreeSet<Utf8PathBuf>,
     /// The configuration of cargo and rustup, and the manifests that those packages may inherit from.
     pub settings: Vec<Utf8PathBuf>,
-    /// Every text in cargo's configuration, some of which name programs and files.
+    /// Every string in cargo's configuration, since some name programs and files.
     pub words: Vec<String>,
 }
 
@@ -77,7 +77,7 @@ fn paths_in(value: &Value) -> impl Iterator<Item = &str> {
     inside(value).filter_map(|it| it.get("path")?.as_str())
 }
 
-/// The value, and all that it holds.
+/// The value and everything nested in it.
 fn inside(value: &Value) -> impl Iterator<Item = &Value> {
     let mut left = vec![value];
     std::iter::from_fn(move || {

@@ -29,7 +29,7 @@ pub struct Inputs<'a> {
     scratch: &'a Scratch,
     /// The strings in the workspace's Rust files.
     strings: BTreeSet<String>,
-    /// Of the workspace's files and the options, and so the same on every machine.
+    /// The digest of the workspace's files and the options, which is the same on every machine.
     pub shared: String,
 }
 
@@ -48,7 +48,8 @@ impl<'a> Inputs<'a> {
         let mut inputs = Inputs { project, scratch, strings, shared: String::new() };
 
         let unread = patterns(&config.unread)?;
-        // Or accepting a survivor would undo every verdict.
+        // `playproof.toml` is left out unless the source names it. Otherwise accepting a survivor
+        // would invalidate every cached verdict.
         let reads_settings = inputs.strings.iter().any(|it| it.ends_with(config::FILE_NAME));
         let mut files = Vec::new();
         for path in scratch.paths().filter(|path| reads_settings || *path != config::FILE_NAME) {
@@ -68,8 +69,8 @@ impl<'a> Inputs<'a> {
         Ok(inputs)
     }
 
-    /// With the compiler, the environment and what lies outside the workspace. `None` if the
-    /// dependencies may change unseen, for want of a lock file.
+    /// Extends `shared` with the compiler, the environment and files outside the workspace. `None`
+    /// if there is no lock file, since dependencies could then change unnoticed.
     pub fn on_this_machine(&self, toolchain: &Toolchain<'_>) -> Result<Option<String>> {
         let Inputs { project, scratch, .. } = self;
         let external = ExternalInputs::of(project)?;
@@ -118,7 +119,7 @@ impl<'a> Inputs<'a> {
                 && !it.path().join("CACHEDIR.TAG").exists()
         });
         let mut files = Vec::new();
-        // A link that leads nowhere, or in a circle, holds nothing more.
+        // Broken and circular links are skipped: they lead to no further files.
         for entry in walker.build().flatten().filter(|entry| entry.path().is_file()) {
             let full = Utf8PathBuf::try_from(entry.into_path())?;
             files.push((full.strip_prefix(path)?.to_owned(), file(&full)?));

@@ -1,4 +1,4 @@
-//! The functions and constants of a file, each under a name that outlasts edits to it.
+//! Lists a file's functions and constants, under names that stay the same when it is edited.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ pub struct Item {
     pub range: Range<usize>,
 }
 
-/// Text that is not Rust has none.
+/// Empty if the text is not Rust.
 pub fn of(text: &str) -> Vec<Item> {
     let mut found = Vec::new();
     // `parse_file` would cut off a byte order mark, and so move every offset.

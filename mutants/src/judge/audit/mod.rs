@@ -1,5 +1,5 @@
-//! The audit: every mutant is judged, verdicts saves work, and an earlier revision says which of the
-//! survivors are new.
+//! Supports the audit: caches verdicts between runs, and compares with an earlier revision to find
+//! which survivors are new.
 
 mod cache;
 mod checkout;

@@ -1,4 +1,5 @@
-//! Judges at an earlier revision the mutants that nothing detects today, to tell the new from the old.
+//! Judges the currently undetected mutants at an earlier revision, to tell new survivors from old
+//! ones.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -40,7 +41,7 @@ pub struct Comparison<'a> {
     pub changes: &'a Changes,
     pub options: &'a Options,
     pub has_game_operators: bool,
-    /// Today's generated mutants.
+    /// The working tree's generated mutants.
     pub mutants: &'a [Mutant],
     /// The indices of the unaccepted survivors, and of the unaccepted mutants that are not built.
     pub survivors: &'a [usize],
@@ -83,7 +84,7 @@ impl Comparison<'_> {
                 checkout.path_of(&normalise(&Utf8PathBuf::try_from(std::path::absolute(path)?)?)),
             )
         };
-        // These name today's lines.
+        // These filters refer to line numbers in the working tree, so they are dropped.
         let (re, exclude_re, in_diff) = Default::default();
         let config = self.options.filter.config.as_ref().map(moved).transpose()?;
         let filter = Filter { re, exclude_re, in_diff, config, ..self.options.filter.clone() };
@@ -99,7 +100,7 @@ impl Comparison<'_> {
     ) -> Result<BTreeMap<usize, History>> {
         let options = self.options_for(checkout)?;
         let mut project = Project::open(&options)?;
-        project.mirrored = Some(root.to_owned());
+        project.user_root = Some(root.to_owned());
         let config = Config::read(&project.root)?;
         let then = list::generated(&options, &project, self.has_game_operators)?;
         let accepted = accepted::find_all(&config.accept, &then, &options, &project)?;
@@ -116,7 +117,8 @@ impl Comparison<'_> {
                 None => _ = histories.insert(index, History::NewCode),
             }
         }
-        // Code that has been copied for another platform is still built for this one.
+        // Skip a mutant whose counterpart also matches one that is built: its code was only copied
+        // under another `cfg`.
         let others = (0..counterparts.len()).filter(|it| self.not_built.binary_search(it).is_err());
         let others = HashSet::<_>::from_iter(others.filter_map(|it| Some(counterparts[it]?.index)));
         for &index in self.not_built {
@@ -153,9 +155,9 @@ impl Comparison<'_> {
     ) -> Result<BTreeMap<usize, Verdict>> {
         let toolchain = Toolchain::prepare(project, scratch)?;
         let inputs = Inputs::of(project, scratch, config, &self.options.testing)?;
-        let verdicts = VerdictCache::open(self.cache, &inputs, &toolchain, &mut Vec::new())?;
+        let cache = VerdictCache::open(self.cache, &inputs, &toolchain, &mut Vec::new())?;
         let mut judgements = vec![None; mutants.len()];
-        let left = verdicts.recall(mutants, chosen, &mut judgements);
+        let left = cache.recall(mutants, chosen, &mut judgements);
         if !left.is_empty() {
             eprintln!(
                 "Judging {} of the mutants as they were at {}",
@@ -163,13 +165,13 @@ impl Comparison<'_> {
                 self.changes.revision
             );
             let unjudged = Vec::from_iter(left.iter().map(|&index| mutants[index].clone()));
-            let (killers, mut findings) = (verdicts.last_killers(&unjudged), Findings::default());
+            let (killers, mut findings) = (cache.last_killers(&unjudged), Findings::default());
             let tested = project.tested_by_a_report(mutants, &self.options.filter);
             Judge::new(project, scratch, &toolchain, &unjudged, &killers, 0)?
                 .run(&tested, &mut findings)?;
             left.iter().zip(findings.judgements).for_each(|(&index, it)| judgements[index] = it);
             if findings.flaky.names().is_empty() {
-                verdicts.keep(mutants, &judgements, notices);
+                cache.keep(mutants, &judgements, notices);
             }
         }
         let verdict = |&index: &usize| Some((index, judgements[index].as_ref()?.verdict));
@@ -178,7 +180,7 @@ impl Comparison<'_> {
 }
 
 impl History {
-    /// Why such mutants fail an audit, as a table says it.
+    /// Why such a mutant fails the audit, worded for the report's table.
     pub fn cause(self, revision: &str, verdict: Verdict) -> Option<String> {
         Some(match self {
             History::Old => return None,

@@ -1,12 +1,12 @@
 //! Refuses a suite that never ran, and saved replays that no suite plays.
 //!
-//! `cargo test` passes in all these cases, so its word is not enough. The syntax says which suites
-//! there are, and the checks' own results say which of them ran.
+//! `cargo test` passes in all these cases, so its exit code cannot be relied on. Parsing the source
+//! finds the suites, and the checks' result files show which of them ran.
 
 mod replays;
+mod scan;
 mod selection;
-mod sketch;
-mod survey;
+mod summary;
 
 use std::collections::BTreeSet;
 
@@ -16,13 +16,13 @@ use playproof_reports::check::CheckResult;
 
 use crate::exit::usage;
 use crate::project::Project;
-use sketch::Place;
-use survey::{Fate, Survey};
+use scan::{Expected, PackageScan};
+use summary::Place;
 
-/// What the sources and folders of the tested packages lead one to expect of a run.
+/// The suites that the tested packages define, and that a run should therefore include.
 pub struct Suites<'a> {
     project: &'a Project,
-    surveys: Vec<Survey<'a>>,
+    scans: Vec<PackageScan<'a>>,
 }
 
 #[derive(PartialEq)]
@@ -39,18 +39,19 @@ enum Fault {
 }
 
 impl<'a> Suites<'a> {
-    /// For the tests that judge mutants of these packages. Fails on what needs no run to be seen.
+    /// Scans the packages whose tests judge mutants of `mutated`. Fails on faults that show in the
+    /// source alone.
     pub fn find(project: &'a Project, mutated: &BTreeSet<&String>) -> Result<Self> {
         let tested = BTreeSet::from_iter(mutated.iter().flat_map(|it| project.testers_of(it)));
-        let survey = |package| Survey::of(project, package);
-        let surveys = tested.iter().filter_map(|name| project.member(name)).map(survey);
-        let suites = Suites { project, surveys: surveys.collect::<Result<_>>()? };
-        let mut faults = Vec::from_iter(suites.surveys.iter().flat_map(Survey::faults));
-        let mut strays = Vec::from_iter(suites.surveys.iter().flat_map(Survey::strays));
+        let scan = |package| PackageScan::of(project, package);
+        let scans = tested.iter().filter_map(|name| project.member(name)).map(scan);
+        let suites = Suites { project, scans: scans.collect::<Result<_>>()? };
+        let mut faults = Vec::from_iter(suites.scans.iter().flat_map(PackageScan::faults));
+        let mut strays = Vec::from_iter(suites.scans.iter().flat_map(PackageScan::strays));
         for package in &project.metadata.packages {
             // One package may include a file of another.
             if !strays.is_empty() {
-                let other = survey(package)?;
+                let other = scan(package)?;
                 strays.retain(|place| !other.includes(&place.file));
             }
         }
@@ -71,16 +72,16 @@ impl<'a> Suites<'a> {
             checks.iter().any(|check| check.kind != "test" && check.name.starts_with(&start))
         };
         let mut faults = Vec::new();
-        for survey in &self.surveys {
-            for (place, (built, fate)) in survey.fates() {
+        for scan in &self.scans {
+            for (place, (built, expected)) in scan.expectations() {
                 if let Some(suite) = built.name.clone().filter(|suite| !has_run(suite))
-                    && matches!(fate, Fate::Due | Fate::Unreached)
-                    && survey.expects_suites_in(&place.file)
+                    && matches!(expected, Expected::Required | Expected::Unreached)
+                    && scan.expects_suites_in(&place.file)
                 {
                     faults.push(Fault::NotRun { place: place.clone(), suite });
                 }
             }
-            faults.extend(replays::unplayed(survey, &self.surveys, checks));
+            faults.extend(replays::unplayed(scan, &self.scans, checks));
         }
         self.refuse(&faults)
     }
@@ -139,7 +140,7 @@ impl Fault {
                 if swept.is_empty() { String::new() } else { format!(" ({})", swept.join(", ")) }
             ),
             Fault::NoSweep { folder } => format!(
-                "{}: these replays are never played, since their suite has no check that sweeps. \
+                "{}: these replays are never played, since their suite has no sweep check to play them. \
                  Give it one, such as `always`, or delete the folder",
                 shown(folder)
             ),

@@ -8,9 +8,9 @@ use playproof_reports::check::CheckResult;
 use playproof_reports::replay::EXTENSION;
 
 use super::Fault;
-use super::survey::{Fate, Survey};
+use super::scan::{Expected, PackageScan};
 
-/// Where the harness cuts off a name in a path.
+/// The harness truncates a suite's name to this length in a path.
 const NAME_LETTERS_MAX: usize = 60;
 
 /// The replay files under a package's `tests/replays`, but for hidden ones, which no suite reads.
@@ -36,30 +36,35 @@ fn is_replay(file: &Utf8Path) -> bool {
 }
 
 /// The folders of this package's replays that were not played. `all` are the tested packages.
-pub fn unplayed(survey: &Survey<'_>, all: &[Survey<'_>], checks: &[CheckResult]) -> Vec<Fault> {
-    let top = survey.folder().join("tests/replays");
-    let mut files = saved_in(&survey.folder());
-    files.retain(|file| !is_read_by_name(survey, file.strip_prefix(&top).unwrap_or(file)));
+pub fn unplayed(
+    scan: &PackageScan<'_>,
+    all: &[PackageScan<'_>],
+    checks: &[CheckResult],
+) -> Vec<Fault> {
+    let top = scan.folder().join("tests/replays");
+    let mut files = saved_in(&scan.folder());
+    files.retain(|file| !is_read_by_name(scan, file.strip_prefix(&top).unwrap_or(file)));
     if files.is_empty() {
         return Vec::new();
     }
     // A check does not say which package it is from.
     let is_elsewhere = |suite: &str| {
-        let builds = |it: &Survey<'_>| {
-            it.sketches().flat_map(|it| it.builds()).any(|it| it.name.as_deref() == Some(suite))
+        let builds = |it: &PackageScan<'_>| {
+            it.summaries().flat_map(|it| it.builds()).any(|it| it.name.as_deref() == Some(suite))
         };
-        survey.sketches().next().is_none() || (!builds(survey) && all.iter().any(builds))
+        scan.summaries().next().is_none() || (!builds(scan) && all.iter().any(builds))
     };
     let ran = checks.iter().filter(|it| it.kind != "test" && !is_elsewhere(it.suite()));
     let sweeps = ran.clone().filter(|it| it.trips.is_none() && it.evidence.coverage.is_some());
     let mut swept = Vec::from_iter(sweeps.map(|check| folder_name(check.suite())));
     swept.sort();
     swept.dedup();
-    let (is_partial, fates) = (survey.is_partial(), survey.fates());
+    let (is_partial, expectations) = (scan.is_partial(), scan.expectations());
     let may_be_left_out = |name: &str| {
-        let mut played = fates.values().filter(|(_, fate)| *fate >= Fate::Optional);
+        let mut played =
+            expectations.values().filter(|(_, expected)| *expected >= Expected::Optional);
         is_partial
-            && (survey.sketches().any(|sketch| sketch.hides_suites || sketch.has_gaps)
+            && (scan.summaries().any(|summary| summary.hides_suites || summary.has_gaps)
                 || played.any(|(built, _)| {
                     built.name.as_deref().is_none_or(|it| folder_name(it) == name)
                 }))
@@ -82,8 +87,8 @@ pub fn unplayed(survey: &Survey<'_>, all: &[Survey<'_>], checks: &[CheckResult])
     faults
 }
 
-/// Whether a test may read the file itself. `way` leads to it from `tests/replays`.
-fn is_read_by_name(survey: &Survey<'_>, way: &Utf8Path) -> bool {
+/// Whether a test may read the file itself. `way` is its path relative to `tests/replays`.
+fn is_read_by_name(scan: &PackageScan<'_>, way: &Utf8Path) -> bool {
     let way = Vec::from_iter(way).join("/");
     let names = |text: &String| {
         let named = text.rsplit_once("replays/").map(|(_, rest)| rest.trim_end_matches('/'));
@@ -92,7 +97,7 @@ fn is_read_by_name(survey: &Survey<'_>, way: &Utf8Path) -> bool {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
             || way.rsplit('/').next() == Some(text)
     };
-    survey.sketches().flat_map(|sketch| &sketch.strings).any(names)
+    scan.summaries().flat_map(|summary| &summary.strings).any(names)
 }
 
 /// A suite's folder, as the harness names it.

@@ -12,7 +12,7 @@ use crate::project::Project;
 use crate::project::options::TestTool;
 
 /// The options, of cargo and of libtest, that are known to leave out no test of a chosen target.
-const HARMLESS: [&str; 21] = [
+const NON_FILTERING: [&str; 21] = [
     "--",
     "--all-features",
     "--all-targets",
@@ -35,7 +35,7 @@ const HARMLESS: [&str; 21] = [
     "-v",
     "--all",
 ];
-const HARMLESS_WITH_VALUE: [&str; 9] = [
+const NON_FILTERING_WITH_VALUE: [&str; 9] = [
     "--color",
     "--config",
     "--features",
@@ -57,7 +57,7 @@ pub struct Selection {
     named: Vec<String>,
     /// Whether a test of a target that runs may be left out, by its name or in a way unknown to us.
     pub filters_tests: bool,
-    /// Those that are surely on. A dependent may switch on more.
+    /// The features that are certainly on. A dependent package may enable more.
     features: BTreeSet<String>,
     is_for_host: bool,
 }
@@ -71,10 +71,10 @@ impl Selection {
         while let Some(argument) = arguments.next() {
             let (flag, value) =
                 argument.split_once('=').map_or((argument, None), |it| (it.0, Some(it.1)));
-            if HARMLESS_WITH_VALUE.contains(&flag) || TARGET_NAMES.contains(&flag) {
+            if NON_FILTERING_WITH_VALUE.contains(&flag) || TARGET_NAMES.contains(&flag) {
                 options.push((flag, value.or_else(|| arguments.next()).unwrap_or_default()));
             } else {
-                filters_tests |= !(HARMLESS.contains(&flag) || TARGET_KINDS.contains(&flag));
+                filters_tests |= !(NON_FILTERING.contains(&flag) || TARGET_KINDS.contains(&flag));
             }
         }
         let values = |flags: &[&str]| {

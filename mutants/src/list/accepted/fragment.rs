@@ -18,9 +18,9 @@ pub fn surrounds(fragment: &str, text: &str, code: &Code<'_>, index: usize) -> b
     })
 }
 
-/// How many of these tokens the fragment spells, if it spells nothing else.
+/// How many of these tokens the fragment matches. `None` if it has other text too.
 fn read(fragment: &str, text: &str, tokens: &[Token<'_>]) -> Option<usize> {
-    // A mark may be the next token or formatting before it, and only what follows tells which.
+    // Punctuation may be the next token or optional formatting, so both readings are tracked.
     let mut rests = vec![past_blanks(fragment)];
     let mut count = None;
     for (index, token) in tokens.iter().enumerate() {

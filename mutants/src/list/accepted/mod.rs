@@ -1,4 +1,4 @@
-//! Accepted survivors: which mutant an entry of `playproof.toml` means.
+//! Matches the `[[accept]]` entries of `playproof.toml` to mutants.
 //!
 //! An entry names no line, and its code is compared as tokens, without what a formatter changes.
 
@@ -104,7 +104,7 @@ impl<'a> Matcher<'a> {
             found.retain(|&index| Some(index) == chosen);
         } else if entry.seal.is_some() && !found.iter().all(|&index| self.is_same(index, found[0]))
         {
-            // The code was copied since, and nothing says which is the one that was looked at.
+            // The code has been duplicated since, and we cannot tell which copy was accepted.
             found.clear();
         }
         found
@@ -119,11 +119,11 @@ impl<'a> Matcher<'a> {
             fitting.contains(index)
                 || entry.code.as_ref().is_some_and(|code| squeezed.has_around(code, range.start))
         });
-        // `accept` wrote an `nth` with a whole line, and only for one of several. If one is left,
-        // it may be any of them.
-        let has_lost_twins =
+        // `accept` wrote `nth` with a whole line as `code`, and only if several mutants matched. If
+        // just one is left, we cannot tell which of them it is.
+        let has_lost_duplicates =
             matches!(counted[..], [only] if entry.code.as_deref() == Some(self.line(only)));
-        counted.get(nth - 1).copied().filter(|_| !has_lost_twins)
+        counted.get(nth - 1).copied().filter(|_| !has_lost_duplicates)
     }
 
     /// A file that both a library and a program include has each of its mutants listed twice.
@@ -168,7 +168,8 @@ impl<'a> Matcher<'a> {
         if !self.has_code(index, &entry) {
             entry.code = None;
         }
-        // Twins are told apart by what lies around them, and not by their lines, which rustfmt moves.
+        // Mutants of the same name are told apart by their surrounding code, since rustfmt changes
+        // lines.
         let named = &self.by_name[&(entry.file.as_path(), unquoted(&entry.mutant))];
         let others = named.iter().filter(|&&other| !self.is_same(index, other));
         let shared = HashSet::<_>::from_iter(others.flat_map(|&other| self.seals(other)));
@@ -188,13 +189,13 @@ pub fn find_all<'a>(
     project: &Project,
 ) -> Result<Vec<Accepted<'a>>> {
     let (matcher, filter) = (Matcher::new(generated), &options.filter);
-    let minds_twins = |entry: &Acceptance| {
+    let depends_on_duplicates = |entry: &Acceptance| {
         (entry.nth.is_some() || entry.seal.is_some()) && !matcher.fitting(entry).is_empty()
     };
-    if !(filter.splits_files() && entries.iter().any(minds_twins)) {
+    if !(filter.splits_files() && entries.iter().any(depends_on_duplicates)) {
         return entries.iter().map(|entry| Ok((entry, matcher.only_meant_by(entry)?))).collect();
     }
-    // A twin that the filters have left out counts too.
+    // Match against whole files, since a mutant of the same name counts even if it is filtered out.
     let whole = Options { filter: filter.for_whole_files(), ..options.clone() };
     let all = list::generated(&whole, project, true)?;
     let identity = |it: &Mutant| (it.name.clone(), it.range.clone(), it.replacement.clone());
@@ -294,16 +295,16 @@ mod tests {
     }
 
     #[test]
-    fn an_entry_never_passes_to_a_twin() {
-        let twins = "if c {\na + b;\n}\nif d {\na + b;\n}";
-        assert_eq!(after_edit(0, twins, "if d {\na + b;\n}"), [0; 0]);
-        assert_eq!(after_edit(0, twins, "if d {\na + b;\n}\nif c {\na + b;\n}"), [1]);
+    fn an_entry_never_passes_to_a_duplicate() {
+        let duplicates = "if c {\na + b;\n}\nif d {\na + b;\n}";
+        assert_eq!(after_edit(0, duplicates, "if d {\na + b;\n}"), [0; 0]);
+        assert_eq!(after_edit(0, duplicates, "if d {\na + b;\n}\nif c {\na + b;\n}"), [1]);
         assert_eq!(after_edit(0, "a + b;\na + b;", "a + b;"), [0; 0]);
         assert_eq!(after_edit(0, "a + b;", "a + b;\na + b;"), [0; 0]);
     }
 
     #[test]
-    fn a_stored_nth_counts_as_it_did_and_does_not_pass_to_the_last_of_its_twins() {
+    fn a_stored_nth_counts_as_it_did_and_does_not_pass_to_the_last_duplicate() {
         let meant = |code: &str, nth: usize, body: &str| {
             let text = format!(
                 "file='a.rs'\nmutant='replace + with - in f'\ncode='{code}'\nnth={nth}\nreason='Why'"

@@ -1,5 +1,6 @@
-//! Text without its layout. It confuses `a * b` with `a * bc`, so it never decides that an entry
-//! fits. It only says which mutants an `nth` counts, which must stay as it was when it was written.
+//! Source text with its formatting removed. It confuses `a * b` with `a * bc`, so it never decides
+//! whether an entry matches. It only selects the mutants that an `nth` counts, which must not
+//! change for entries that are already written.
 
 pub fn is_layout(letter: char) -> bool {
     letter.is_whitespace() || ",;{}".contains(letter)

@@ -1,4 +1,4 @@
-//! What the syntax of a target says of its suites: where they are built, and what leads there.
+//! Parses a target to find where its suites are built, and which functions call which.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
@@ -29,12 +29,13 @@ const KNOWN: [&str; 14] = [
     "warn",
 ];
 
-/// A crate's files, as far as `mod` and `include!` lead, whatever `cfg` says.
+/// A summary of a crate's files, following `mod` and `include!` regardless of `cfg`.
 #[derive(Default)]
-pub struct Sketch {
+pub struct CrateSummary {
     pub files: BTreeSet<Utf8PathBuf>,
     pub functions: Vec<Function>,
-    /// The words of macros and renaming imports outside any function, which may lead anywhere.
+    /// Identifiers in macros and renaming imports outside any function. Any function that they name
+    /// may be called.
     pub loose_words: HashSet<String>,
     pub strings: BTreeSet<String>,
     /// Whether `Suite` may mean a type of the user's.
@@ -55,18 +56,18 @@ pub struct Place {
 pub struct Function {
     pub name: String,
     pub place: Place,
-    /// The last word of its return type's path.
+    /// The last segment of its return type's path.
     pub returns: String,
     /// Whether it is the `main` of the crate's root.
     pub is_main: bool,
     pub is_test: bool,
-    /// Whether an attribute that is unknown to us may see to it that it is called.
+    /// Whether it has an unknown attribute, which may register it to be called.
     pub is_registered: bool,
     pub expects_panic: bool,
     pub may_be_left_out: bool,
     /// Whether, outside its closures, it has an `if`, a `match` or a `cfg` that may not hold.
     pub branches: bool,
-    /// Each word that it uses, and whether it does so outside closures and macros.
+    /// Each identifier that it uses, and whether it does so outside closures and macros.
     pub words: HashMap<String, bool>,
     pub calls_run: bool,
     pub calls_results: bool,
@@ -91,11 +92,11 @@ pub struct Chain {
     pub methods: Vec<String>,
 }
 
-impl Sketch {
-    pub fn read(root: &Utf8Path, selection: &Selection) -> Sketch {
+impl CrateSummary {
+    pub fn read(root: &Utf8Path, selection: &Selection) -> CrateSummary {
         let mut reader = Reader {
             selection,
-            sketch: Sketch::default(),
+            summary: CrateSummary::default(),
             file: Utf8PathBuf::new(),
             folder: Utf8PathBuf::new(),
             is_inline: false,
@@ -104,7 +105,7 @@ impl Sketch {
             body: None,
         };
         reader.read(root, root.with_file_name(""));
-        reader.sketch
+        reader.summary
     }
 
     pub fn main(&self) -> Option<&Function> {
@@ -118,12 +119,12 @@ impl Sketch {
 
 struct Reader<'a> {
     selection: &'a Selection,
-    sketch: Sketch,
+    summary: CrateSummary,
     file: Utf8PathBuf,
     /// Where the current module's children are.
     folder: Utf8PathBuf,
     is_inline: bool,
-    /// How many modules and `impl` blocks lie around.
+    /// How many modules and `impl` blocks enclose the current item.
     depth: usize,
     may_be_left_out: bool,
     body: Option<Body>,
@@ -141,11 +142,11 @@ impl Reader<'_> {
     fn read(&mut self, file: &Utf8Path, folder: Utf8PathBuf) {
         // A file that `cfg` leaves out need not exist.
         let Ok(text) = fs::read_to_string(file) else { return };
-        if !self.sketch.files.insert(identity(file)) {
+        if !self.summary.files.insert(identity(file)) {
             return;
         }
         let Ok(syntax) = syn::parse_file(&text) else {
-            self.sketch.has_gaps = true;
+            self.summary.has_gaps = true;
             return;
         };
         let outer = (self.file.clone(), self.folder.clone(), self.is_inline);
@@ -202,14 +203,14 @@ impl Reader<'_> {
             {
                 function.drops.extend(variables.into_values().filter_map(|it| Some((it.0, it.1?))));
                 function.drops.sort_by_key(|(_, place)| place.line);
-                reader.sketch.functions.push(function);
+                reader.summary.functions.push(function);
             }
         });
     }
 
     fn note_word(&mut self, word: String, is_plain: bool) {
         let Some(body) = &mut self.body else {
-            self.sketch.loose_words.insert(word);
+            self.summary.loose_words.insert(word);
             return;
         };
         body.variables.entry(word.clone()).and_modify(|(_, unused)| *unused = None);
@@ -237,7 +238,7 @@ impl Reader<'_> {
             match tree {
                 TokenTree::Group(group) => self.note_tokens(group.stream()),
                 TokenTree::Ident(word) => {
-                    self.sketch.hides_suites |= word == "Suite";
+                    self.summary.hides_suites |= word == "Suite";
                     self.note_call(&word.to_string());
                     self.note_word(word.to_string(), false);
                 }
@@ -247,7 +248,7 @@ impl Reader<'_> {
                     for part in text.value().split('{').skip(1) {
                         self.note_word(part.split([':', '}']).take(1).collect(), false);
                     }
-                    self.sketch.strings.insert(text.value());
+                    self.summary.strings.insert(text.value());
                 }
                 TokenTree::Punct(_) => {}
             }
@@ -345,16 +346,16 @@ impl<'ast> Visit<'ast> for Reader<'_> {
     }
 
     fn visit_item_struct(&mut self, item: &'ast syn::ItemStruct) {
-        self.sketch.has_own_suite |= is_suite(&item.ident.to_string());
+        self.summary.has_own_suite |= is_suite(&item.ident.to_string());
     }
 
     fn visit_item_enum(&mut self, item: &'ast syn::ItemEnum) {
-        self.sketch.has_own_suite |= is_suite(&item.ident.to_string());
+        self.summary.has_own_suite |= is_suite(&item.ident.to_string());
     }
 
     fn visit_use_rename(&mut self, rename: &'ast syn::UseRename) {
-        self.sketch.hides_suites |= rename.ident == "Suite";
-        self.sketch.loose_words.insert(rename.ident.to_string());
+        self.summary.hides_suites |= rename.ident == "Suite";
+        self.summary.loose_words.insert(rename.ident.to_string());
     }
 
     fn visit_attribute(&mut self, attribute: &'ast Attribute) {
@@ -374,7 +375,7 @@ impl<'ast> Visit<'ast> for Reader<'_> {
     }
 
     fn visit_lit_str(&mut self, text: &'ast syn::LitStr) {
-        self.sketch.strings.insert(text.value());
+        self.summary.strings.insert(text.value());
     }
 
     fn visit_expr_path(&mut self, path: &'ast syn::ExprPath) {
@@ -446,7 +447,8 @@ impl<'ast> Visit<'ast> for Reader<'_> {
         if let Some(((name, chain, place), body)) = bound.zip(self.body.as_mut()) {
             let name = name.ident.to_string();
             let hidden = body.variables.remove(&name);
-            // Two bindings under opposite `cfg`s, or one in an inner block, hide nothing.
+            // Shadowing drops the earlier value, unless the bindings may be under opposite `cfg`s
+            // or in different blocks.
             let hidden = hidden.filter(|_| !body.function.branches && body.closures == 0);
             body.function.drops.extend(hidden.and_then(|it| Some((it.0, it.1?))));
             body.variables.extend(chain.map(|chain| (name, (chain, Some(place)))));

@@ -1,4 +1,4 @@
-//! A package's test targets, and what their syntax shows to be wrong or leads one to expect.
+//! Works out from a package's source which suites should run, and which never can.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -9,38 +9,40 @@ use serde::Deserialize;
 
 use super::Fault;
 use super::selection::Selection;
-use super::sketch::{Built, Chain, Function, Place, Sketch, identity, is_suite};
+use super::summary::{Built, Chain, CrateSummary, Function, Place, identity, is_suite};
 use crate::project::Project;
 use crate::project::config::read_toml;
 
 const HARNESSES: [&str; 2] = ["playproof", "playproof-bevy"];
 
-pub struct Survey<'a> {
+pub struct PackageScan<'a> {
     package: &'a Package,
     selection: Selection,
-    /// Every target but the library. Empty if the package has no way to the harness.
+    /// Every target but the library. Empty if the package does not depend on the harness, even
+    /// indirectly.
     programs: Vec<Program<'a>>,
     /// Its own library, and after that those of the members that it depends on.
-    libraries: Vec<Sketch>,
+    libraries: Vec<CrateSummary>,
 }
 
 struct Program<'a> {
     target: &'a Target,
-    sketch: Sketch,
+    summary: CrateSummary,
     /// Whether libtest supplies its `main`.
     has_libtest: bool,
 }
 
-/// What should become of a suite that the source builds.
+/// Whether a suite that the source builds is expected to run.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
-    /// Nothing leads to it.
+pub enum Expected {
+    /// No entry point reaches it.
     Unreached,
     /// It is reached, and may be only for `Suite::results`.
     Inspected,
     /// It is reached, but the user's arguments, `cfg` or a condition may leave it out.
     Optional,
-    Due,
+    /// It must run.
+    Required,
 }
 
 /// What `cargo metadata` does not say of a manifest.
@@ -56,7 +58,7 @@ struct Declared {
     harness: Option<bool>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> PackageScan<'a> {
     pub fn of(project: &'a Project, package: &'a Package) -> Result<Self> {
         let selection = Selection::of(project, package);
         let members = members_under(project, package);
@@ -67,35 +69,35 @@ impl<'a> Survey<'a> {
             for target in package.targets.iter().filter(|it| !is_library(it)) {
                 let declared = manifest.test.iter().find(|it| it.name == target.name);
                 let has_libtest = declared.and_then(|it| it.harness).unwrap_or(true);
-                let sketch = Sketch::read(&target.src_path, &selection);
-                programs.push(Program { target, sketch, has_libtest });
+                let summary = CrateSummary::read(&target.src_path, &selection);
+                programs.push(Program { target, summary, has_libtest });
             }
             for member in members.iter().filter(|it| !HARNESSES.contains(&it.name.as_str())) {
                 let targets = member.targets.iter().filter(|it| is_library(it));
                 let selection = Selection::of(project, member);
-                libraries.extend(targets.map(|it| Sketch::read(&it.src_path, &selection)));
+                libraries.extend(targets.map(|it| CrateSummary::read(&it.src_path, &selection)));
             }
         }
-        Ok(Survey { package, selection, programs, libraries })
+        Ok(PackageScan { package, selection, programs, libraries })
     }
 
     pub fn folder(&self) -> Utf8PathBuf {
         self.package.manifest_path.with_file_name("")
     }
 
-    pub fn sketches(&self) -> impl Iterator<Item = &Sketch> {
-        self.programs.iter().map(|program| &program.sketch).chain(&self.libraries)
+    pub fn summaries(&self) -> impl Iterator<Item = &CrateSummary> {
+        self.programs.iter().map(|program| &program.summary).chain(&self.libraries)
     }
 
     /// Whether the run may lack some of the package's suites or checks, on purpose.
     pub fn is_partial(&self) -> bool {
         let is_left_out = |it: &Program<'_>| {
-            let has_no_main = it.sketch.main().is_none_or(|main| main.branches);
+            let has_no_main = it.summary.main().is_none_or(|main| main.branches);
             it.target.is_test() && !it.has_libtest && (has_no_main || !self.runs(it))
         };
         self.selection.filters_tests
             || self.programs.iter().any(is_left_out)
-            || self.fates().values().any(|(_, fate)| *fate == Fate::Optional)
+            || self.expectations().values().any(|(_, expected)| *expected == Expected::Optional)
     }
 
     fn runs(&self, Program { target, .. }: &Program<'_>) -> bool {
@@ -106,7 +108,7 @@ impl<'a> Survey<'a> {
 
     /// Whether one of the targets includes this file.
     pub fn includes(&self, file: &Utf8Path) -> bool {
-        self.sketches().any(|sketch| sketch.files.contains(&identity(file)))
+        self.summaries().any(|summary| summary.files.contains(&identity(file)))
     }
 
     /// Whether this file is part of an integration test that runs whole. A library's suites may be
@@ -114,18 +116,18 @@ impl<'a> Survey<'a> {
     pub fn expects_suites_in(&self, file: &Utf8Path) -> bool {
         let file = identity(file);
         !self.selection.filters_tests
-            && self.programs.iter().any(|it| self.runs(it) && it.sketch.files.contains(&file))
+            && self.programs.iter().any(|it| self.runs(it) && it.summary.files.contains(&file))
             && !self.libraries.iter().any(|library| library.files.contains(&file))
     }
 
-    /// The faults that need no run to be seen.
+    /// The faults that show in the source alone.
     pub fn faults(&self) -> Vec<Fault> {
         let wanted = self.programs.iter().filter(|it| {
-            it.target.is_test() && self.selection.wants(it.target) && !it.sketch.has_gaps
+            it.target.is_test() && self.selection.wants(it.target) && !it.summary.has_gaps
         });
         let mut faults = Vec::new();
         for program in wanted {
-            let graph = Graph::new(&program.sketch, &self.libraries);
+            let graph = Graph::new(&program.summary, &self.libraries);
             let (target, manifest) =
                 (program.target.name.clone(), self.package.manifest_path.clone());
             match graph.suite_main().map(|main| main.place.clone()) {
@@ -139,11 +141,11 @@ impl<'a> Survey<'a> {
                 _ => {}
             }
         }
-        // Outside the tests, a suite may be played only for show.
+        // Outside tests, a suite may be run as a demo, so its result may be dropped.
         let has_library = self.package.targets.iter().any(is_library);
-        let programs = self.programs.iter().filter(|it| it.target.is_bin()).map(|it| &it.sketch);
-        for sketch in self.libraries.first().filter(|_| has_library).into_iter().chain(programs) {
-            faults.extend(Graph::new(sketch, &self.libraries).drops(|function| function.is_test));
+        let programs = self.programs.iter().filter(|it| it.target.is_bin()).map(|it| &it.summary);
+        for summary in self.libraries.first().filter(|_| has_library).into_iter().chain(programs) {
+            faults.extend(Graph::new(summary, &self.libraries).drops(|function| function.is_test));
         }
         faults
     }
@@ -152,7 +154,7 @@ impl<'a> Survey<'a> {
     pub fn strays(&self) -> Vec<Place> {
         if self.programs.is_empty() && self.libraries.is_empty()
             || !self.selection.wants_every_target()
-            || self.sketches().any(|sketch| sketch.has_gaps)
+            || self.summaries().any(|summary| summary.has_gaps)
         {
             return Vec::new();
         }
@@ -166,10 +168,10 @@ impl<'a> Survey<'a> {
         let files =
             files.filter(|file| file.extension() == Some("rs") && !self.may_use(file, &tests));
         let place = |file: Utf8PathBuf| {
-            let sketch = Sketch::read(&file, &self.selection);
-            let graph = Graph::new(&sketch, &self.libraries);
-            let is_inspected = sketch.functions.iter().any(|it| it.calls_results);
-            let functions = sketch.functions.iter().filter(|it| !it.may_be_left_out);
+            let summary = CrateSummary::read(&file, &self.selection);
+            let graph = Graph::new(&summary, &self.libraries);
+            let is_inspected = summary.functions.iter().any(|it| it.calls_results);
+            let functions = summary.functions.iter().filter(|it| !it.may_be_left_out);
             let built =
                 functions.flat_map(|it| &it.builds).find(|_| !is_inspected && graph.knows_suites);
             graph.suite_main().map(|main| &main.place).or(built.map(|it| &it.place)).cloned()
@@ -183,33 +185,33 @@ impl<'a> Survey<'a> {
         let folders = way.parent().into_iter().flatten().map(|folder| format!("tests/{folder}"));
         let names = Vec::from_iter(folders.take(1).chain(file.file_name().map(str::to_owned)));
         self.includes(file)
-            || self.sketches().any(|sketch| {
-                (sketch.loose_words.contains("mod")
-                    && way.iter().any(|word| sketch.loose_words.contains(word)))
-                    || sketch
+            || self.summaries().any(|summary| {
+                (summary.loose_words.contains("mod")
+                    && way.iter().any(|word| summary.loose_words.contains(word)))
+                    || summary
                         .strings
                         .iter()
                         .any(|text| names.iter().any(|name| text.contains(name)))
             })
     }
 
-    /// Each call of `Suite::new`, with the most that any target makes of it.
-    pub fn fates(&self) -> BTreeMap<&Place, (&Built, Fate)> {
-        let mut fates = BTreeMap::new();
+    /// Each call of `Suite::new`, with the strongest expectation that any target has of it.
+    pub fn expectations(&self) -> BTreeMap<&Place, (&Built, Expected)> {
+        let mut expectations = BTreeMap::new();
         for program in &self.programs {
-            let graph = Graph::new(&program.sketch, &self.libraries);
-            for (built, fate) in graph.fates(program, self.runs(program)) {
-                let known = fates.entry(&built.place).or_insert((built, fate));
-                known.1 = fate.max(known.1);
+            let graph = Graph::new(&program.summary, &self.libraries);
+            for (built, expected) in graph.expectations(program, self.runs(program)) {
+                let known = expectations.entry(&built.place).or_insert((built, expected));
+                known.1 = expected.max(known.1);
             }
         }
-        fates
+        expectations
     }
 }
 
 /// The functions of a target and of the libraries under it. Functions of one name count as one.
 struct Graph<'a> {
-    own: &'a Sketch,
+    own: &'a CrateSummary,
     by_name: HashMap<&'a str, Vec<&'a Function>>,
     loose_words: Vec<&'a str>,
     /// Whether `Suite` is surely the harness's.
@@ -217,21 +219,21 @@ struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    fn new(own: &'a Sketch, libraries: &'a [Sketch]) -> Self {
-        let sketches = || libraries.iter().chain([own]);
+    fn new(own: &'a CrateSummary, libraries: &'a [CrateSummary]) -> Self {
+        let summaries = || libraries.iter().chain([own]);
         let mut by_name = HashMap::<_, Vec<_>>::new();
-        for function in sketches().flat_map(|sketch| &sketch.functions) {
+        for function in summaries().flat_map(|summary| &summary.functions) {
             by_name.entry(function.name.as_str()).or_default().push(function);
         }
-        let loose_words = sketches().flat_map(|it| &it.loose_words).map(String::as_str).collect();
-        Graph { own, by_name, loose_words, knows_suites: !sketches().any(|it| it.has_own_suite) }
+        let loose_words = summaries().flat_map(|it| &it.loose_words).map(String::as_str).collect();
+        Graph { own, by_name, loose_words, knows_suites: !summaries().any(|it| it.has_own_suite) }
     }
 
     fn named(&self, name: &str) -> &[&'a Function] {
         self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// The functions that these lead to. If `is_sure`, only by ways that nothing can close.
+    /// The functions reachable from these. If `is_sure`, only through calls that always happen.
     fn reach(&self, mut queue: Vec<&'a Function>, is_sure: bool) -> Vec<&'a Function> {
         let (mut reached, mut seen) = (Vec::new(), HashSet::new());
         while let Some(function) = queue.pop() {
@@ -256,7 +258,7 @@ impl<'a> Graph<'a> {
     /// The target's `main`, if it is a suite's and no test calls it.
     fn suite_main(&self) -> Option<&'a Function> {
         let is_called = |it: &Function| it.words.contains_key("main") && !it.is_main;
-        // The suite may come from a crate that is no member, so an exit code that is worked out counts.
+        // The suite may come from a crate outside the workspace, so any computed exit code counts.
         let gives_code = |main: &Function| {
             main.returns == "ExitCode" && main.words.keys().any(|word| word != "SUCCESS")
         };
@@ -298,7 +300,7 @@ impl<'a> Graph<'a> {
         })
     }
 
-    fn fates(&self, program: &Program<'_>, is_run: bool) -> Vec<(&'a Built, Fate)> {
+    fn expectations(&self, program: &Program<'_>, is_run: bool) -> Vec<(&'a Built, Expected)> {
         let has_own_main = !(program.target.is_test() && program.has_libtest);
         // Where a macro makes `main`, it may collect the tests as libtest does.
         let calls_tests = !(program.target.is_test() && has_own_main && self.own.main().is_some());
@@ -312,16 +314,18 @@ impl<'a> Graph<'a> {
             self.reach(Vec::from_iter(self.own.main().filter(|_| has_own_main && is_run)), true);
         let is_inspected = reached.iter().any(|it| it.calls_results);
         let is_among = |all: &[&Function], one| all.iter().any(|it| std::ptr::eq(*it, one));
-        let fate = |function: &'a Function, built: &Built| match () {
-            () if self.own.has_gaps || !self.knows_suites => Fate::Optional,
-            () if !is_among(&reached, function) && !function.may_be_left_out => Fate::Unreached,
-            () if is_inspected && !reached.iter().any(|it| it.calls_run) => Fate::Inspected,
-            () if is_among(&sure, function) && !built.is_in_closure && !is_inspected => Fate::Due,
-            () => Fate::Optional,
+        let expected = |function: &'a Function, built: &Built| match () {
+            () if self.own.has_gaps || !self.knows_suites => Expected::Optional,
+            () if !is_among(&reached, function) && !function.may_be_left_out => Expected::Unreached,
+            () if is_inspected && !reached.iter().any(|it| it.calls_run) => Expected::Inspected,
+            () if is_among(&sure, function) && !built.is_in_closure && !is_inspected => {
+                Expected::Required
+            }
+            () => Expected::Optional,
         };
         let functions = self.by_name.values().flatten();
         functions
-            .flat_map(|&it| it.builds.iter().map(move |built| (built, fate(it, built))))
+            .flat_map(|&it| it.builds.iter().map(move |built| (built, expected(it, built))))
             .collect()
     }
 }
