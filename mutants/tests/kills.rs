@@ -185,6 +185,22 @@ fn a_rebuilt_mutant_is_not_killed_by_one_failure() {
 }
 
 #[test]
+fn a_rebuilt_mutant_is_not_killed_by_one_stall_and_one_failure() {
+    let project = Project::with_library(
+        r#"pub static LIVES: u8 = 4 >> 1;
+        #[test] fn twice() {
+            let is_first = |what| LIVES != 2 && std::fs::create_dir(what).is_ok();
+            if is_first(env!("STALLED")) { std::thread::sleep(std::time::Duration::from_secs(999)); }
+            assert!(!is_first(env!("FAILED")));
+        }"#,
+    );
+    let mut command = project.command(&["mutants", "--timeout=5"]);
+    command.envs(["STALLED", "FAILED"].map(|name| (name, project.beside(name))));
+    Ran::of(&mut command).exits(2);
+    assert!(project.beside("FAILED").exists());
+}
+
+#[test]
 #[cfg(target_pointer_width = "64")]
 fn memory_that_is_only_reserved_does_not_count() {
     let project = Project::with_library(

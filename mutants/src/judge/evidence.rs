@@ -111,9 +111,10 @@ impl MutantJudge<'_> {
             Outcome::TimedOut => Evidence::NeedsRebuild,
             Outcome::Stalled if self.is_alone => settled(Verdict::Hung),
             Outcome::Stalled => Evidence::NeedsIsolation,
-            Outcome::OutOfMemory => settled(Verdict::Crashed),
+            // It has already been suspected twice, so this is no chance failure.
+            Outcome::OutOfMemory if is_played_out => settled(Verdict::Crashed),
             Outcome::Crashed if self.may_want_stack(set, &tried)? => Evidence::NeedsRebuild,
-            Outcome::Failed | Outcome::Crashed | Outcome::Endless => {
+            Outcome::Failed | Outcome::Crashed | Outcome::OutOfMemory | Outcome::Endless => {
                 self.rule_out_chance(set, &tried)?
             }
         })

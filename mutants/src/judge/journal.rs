@@ -3,7 +3,7 @@
 //! A journal is used only for the same files, options, compiler and environment, and is removed
 //! when its run ends.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io::Write;
 
@@ -14,6 +14,7 @@ use super::flaky::FlakyTests;
 use super::{Judge, Judgement};
 use crate::build::scratch;
 use crate::files;
+use crate::project::external::ExternalInputs;
 
 /// Variables that a shell changes by itself.
 const VOLATILE_VARIABLES: [&str; 4] = ["_", "OLDPWD", "SHLVL", "PLAYPROOF_TRACE"];
@@ -27,7 +28,7 @@ pub struct Journal {
 impl Journal {
     pub fn open(judge: &Judge<'_>) -> Result<Journal> {
         let path = judge.scratch.folder.join("journal");
-        let key = key(judge);
+        let key = key(judge)?;
         let text = fs::read_to_string(&path).unwrap_or_default();
         let entries = text.strip_prefix(&key).unwrap_or_default().lines();
         // The last line may be cut off.
@@ -65,14 +66,11 @@ impl Journal {
     }
 }
 
-fn key(judge: &Judge<'_>) -> String {
+fn key(judge: &Judge<'_>) -> Result<String> {
     let project = judge.project;
-    let dependencies = project.metadata.packages.iter().flat_map(|package| &package.dependencies);
-    let outside: BTreeSet<_> = dependencies
-        .filter_map(|dependency| dependency.path.as_ref())
-        .filter(|path| !path.starts_with(&project.root))
-        .collect();
-    let outside: Vec<_> = outside.into_iter().map(|folder| scratch::last_change(folder)).collect();
+    let ExternalInputs { packages, settings, .. } = ExternalInputs::of(project)?;
+    let outside = Vec::from_iter(packages.iter().map(|folder| scratch::last_change(folder)));
+    let settings = Vec::from_iter(settings.iter().map(|file| judge.scratch.digest_of(file).ok()));
     let variables: BTreeMap<_, _> = std::env::vars_os()
         .filter(|(name, _)| !VOLATILE_VARIABLES.iter().any(|volatile| name == volatile))
         .collect();
@@ -81,12 +79,12 @@ fn key(judge: &Judge<'_>) -> String {
         .iter()
         .map(|mutant| (&mutant.name, &mutant.range, &mutant.replacement))
         .collect();
-    files::digest((
+    Ok(files::digest((
         judge.scratch.stamp(),
-        outside,
+        (outside, settings),
         variables,
         mutants,
         format!("{project:?}"),
         &judge.build_dir.tree,
-    ))
+    )))
 }

@@ -156,32 +156,31 @@ impl<'a> Rebuilder<'a> {
             return Ok(rebuilt(Verdict::Unviable, BTreeSet::new()));
         }
         let is_reliable = flaky.names().is_empty() && self.flaky.is_empty();
-        let mode = Mode::Mutating { stops_early: is_reliable && !mutant.runs_every_test };
-        let first = {
+        let mut mode = Mode::Mutating { stops_early: is_reliable && !mutant.runs_every_test };
+        let test = |mode| self.write(Some(mutant)).and_then(|()| self.test(limits, mode));
+        let mut tested = {
             let _shared = machine.read().unwrap_or_else(PoisonError::into_inner);
             self.test(limits, mode)?
         };
-        let mut failed = first.transcript.failed();
-        let verdict = match first.ending {
+        // With a mutant on, the harness uses one thread, which alone could cause a timeout. A stall
+        // could be the machine's. So both are retried alone, as `cargo test` would run them.
+        let uses_harness = build.artifacts.iter().any(|it| it.target.name == "playproof");
+        if tested.ending == Ending::Stalled || (tested.ending == Ending::TimedOut && uses_harness) {
+            let _alone = alone();
+            mode = Mode::Plain(None);
+            tested = test(mode)?;
+        }
+        let mut failed = tested.transcript.failed();
+        let verdict = match tested.ending {
             Ending::Succeeded => Verdict::Survived,
-            Ending::OutOfMemory => Verdict::Crashed,
-            // With a mutant on, the harness uses one thread, which alone could cause the timeout.
-            // So its users are retried below as `cargo test` would run them.
-            Ending::TimedOut if !self.uses_harness() => Verdict::Hung,
-            Ending::TimedOut | Ending::Stalled => {
+            Ending::TimedOut | Ending::Stalled => Verdict::Hung,
+            Ending::Failed | Ending::Crashed | Ending::OutOfMemory => {
                 let _alone = alone();
-                self.write(Some(mutant))?;
-                let again = self.test(limits, Mode::Plain(None))?;
-                if again.build.has_succeeded { Verdict::Survived } else { Verdict::Hung }
-            }
-            Ending::Failed | Ending::Crashed => {
-                let _alone = alone();
-                let again = || self.write(Some(mutant)).and_then(|()| self.test(limits, mode));
-                match self.fails_every_time(&mut failed, flaky, again)? {
-                    true if first.ending == Ending::Crashed => Verdict::Crashed,
-                    true => Verdict::Caught,
+                match self.fails_every_time(&mut failed, flaky, || test(mode))? {
+                    true if tested.ending == Ending::Failed => Verdict::Caught,
+                    true => Verdict::Crashed,
                     false => {
-                        self.flaky.append(&mut first.transcript.failed());
+                        self.flaky.append(&mut tested.transcript.failed());
                         Verdict::Survived
                     }
                 }
@@ -189,11 +188,6 @@ impl<'a> Rebuilder<'a> {
         };
         self.has_killed |= verdict.is_detected();
         Ok(rebuilt(verdict, if verdict.is_detected() { failed } else { BTreeSet::new() }))
-    }
-
-    fn uses_harness(&self) -> bool {
-        let mut testers = self.packages.iter().filter_map(|name| self.judge.project.member(name));
-        testers.any(|tester| tester.dependencies.iter().any(|it| it.name == "playproof"))
     }
 
     /// Runs the tests again and again. `failed` keeps the tests that fail each time.

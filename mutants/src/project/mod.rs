@@ -7,6 +7,7 @@
 pub mod cargo_config;
 pub mod config;
 pub mod diff;
+pub mod external;
 pub mod git;
 mod mutants_config;
 pub mod options;

@@ -158,3 +158,27 @@ fn a_verdict_does_not_outlive_an_edit_to_a_file_outside_that_the_project_names()
     }
     assert_eq!(project.remembered(), 1);
 }
+
+#[test]
+fn a_verdict_does_not_outlive_a_change_to_a_folder_outside_that_the_project_names() {
+    let project = Project::with_library(
+        r#"pub fn die(lives: &mut u8) { *lives = 0; }
+        #[test] fn dies() {
+            for _level in std::fs::read_dir(std::env::var("LEVELS").unwrap()).unwrap() {
+                let mut lives = 3;
+                die(&mut lives);
+                assert_eq!(lives, 0);
+            }
+        }"#,
+    );
+    let audit = || {
+        let mut audit = project.command(&["audit", "--operators=standard"]);
+        Ran::of(audit.env("LEVELS", project.beside("levels")))
+    };
+    project.write("../levels/first", "");
+    audit().exits(0);
+    audit().exits(0);
+    assert_eq!(project.remembered(), 1);
+    fs::remove_file(project.beside("levels/first")).unwrap();
+    audit().exits(2);
+}

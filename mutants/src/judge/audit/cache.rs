@@ -48,13 +48,12 @@ impl VerdictCache {
         notices: &mut Vec<String>,
     ) -> Result<VerdictCache> {
         let Some(path) = path else { return Ok(VerdictCache::default()) };
-        let Some(inputs) = inputs.on_this_machine(toolchain)? else {
-            notices.push(
-                "No verdict is remembered, since without a Cargo.lock the dependencies may change \
-                 unseen. Run `cargo generate-lockfile`."
-                    .to_owned(),
-            );
-            return Ok(VerdictCache::default());
+        let inputs = match inputs.on_this_machine(toolchain)? {
+            Ok(inputs) => inputs,
+            Err(reason) => {
+                notices.push(format!("No verdict is remembered, since {reason}."));
+                return Ok(VerdictCache::default());
+            }
         };
         let runs = match fs::read(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),

@@ -10,9 +10,9 @@ use std::fs;
 use anyhow::{Context, Result};
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 
-use super::external::ExternalInputs;
 use crate::build::scratch::{self, Scratch};
 use crate::files;
+use crate::project::external::ExternalInputs;
 use crate::project::git::Changes;
 use crate::project::{Project, cargo_config};
 

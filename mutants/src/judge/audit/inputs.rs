@@ -9,12 +9,12 @@ use anyhow::Result;
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::external::ExternalInputs;
 use crate::build::cargo::Toolchain;
 use crate::build::scratch::Scratch;
 use crate::exit::usage;
 use crate::files::{digest, resolve};
 use crate::project::config::{self, Config};
+use crate::project::external::ExternalInputs;
 use crate::project::options::Testing;
 use crate::project::{Project, output};
 
@@ -23,6 +23,9 @@ use crate::project::{Project, output};
 const INCIDENTAL: &str = "_ PWD OLDPWD SHLVL TERM* COLORTERM COLUMNS LINES SSH_* TMUX* WINDOWID WT_* \
     VSCODE_* ITERM_* XDG_SESSION_* HOSTNAME INVOCATION_ID JOURNAL_STREAM SYSTEMD_* MEMORY_PRESSURE_* \
     GITHUB_* RUNNER_* ACTIONS_* INPUT_* CI_* GITLAB_* PLAYPROOF_TRACE PLAYPROOF_WORK_DIR";
+
+/// How many files a folder outside the workspace may hold, for verdicts still to be remembered.
+const WATCHED_FILES_MAX: usize = 100_000;
 
 pub struct Inputs<'a> {
     project: &'a Project,
@@ -69,15 +72,17 @@ impl<'a> Inputs<'a> {
         Ok(inputs)
     }
 
-    /// Extends `shared` with the compiler, the environment and files outside the workspace. `None`
-    /// if there is no lock file, since dependencies could then change unnoticed.
-    pub fn on_this_machine(&self, toolchain: &Toolchain<'_>) -> Result<Option<String>> {
+    /// Extends `shared` with the compiler, the environment and files outside the workspace. The
+    /// inner error says why something could change unnoticed.
+    pub fn on_this_machine(&self, toolchain: &Toolchain<'_>) -> Result<Result<String, String>> {
         let Inputs { project, scratch, .. } = self;
         let external = ExternalInputs::of(project)?;
         let mut dependencies = project.metadata.packages.iter().flat_map(|it| &it.dependencies);
         let may_fetch = !external.packages.is_empty() || dependencies.any(|it| it.path.is_none());
         if may_fetch && !project.root.join("Cargo.lock").exists() {
-            return Ok(None);
+            return Ok(Err("without a Cargo.lock the dependencies may change unseen. Run `cargo \
+                           generate-lockfile`"
+                .to_owned()));
         }
         let variables = BTreeMap::from_iter(env::vars_os().filter(|(name, _)| {
             let name = name.to_string_lossy();
@@ -91,15 +96,39 @@ impl<'a> Inputs<'a> {
         let named = named.map(Utf8Path::new).filter(|it| it.is_absolute() && it.is_file());
         // What cannot be read cannot matter to a test either.
         let named = Vec::from_iter(named.map(|file| scratch.digest_of(file).ok()));
+        let mut folders = Vec::new();
+        for folder in self.named_folders(&external) {
+            let Some(stamps) = stamps_in(&folder) else {
+                return Ok(Err(format!("the project names {folder}, which is too large to watch")));
+            };
+            folders.push(stamps);
+        }
         let settings = external.settings.iter().map(|file| scratch.digest_of(file));
         let packages = external.packages.iter().map(|folder| self.contents(folder));
         let us = scratch.digest_of(&Utf8PathBuf::try_from(env::current_exe()?)?)?;
-        Ok(Some(digest((
+        Ok(Ok(digest((
             (&self.shared, project.root.file_name(), toolchain.version(), us),
-            (&variables, named),
+            (&variables, named, folders),
             settings.collect::<Result<Vec<_>>>()?,
             packages.collect::<Result<BTreeSet<_>>>()?,
         ))))
+    }
+
+    /// The folders outside the workspace whose absolute path is in the source, in cargo's
+    /// configuration, or in a variable that the source names.
+    fn named_folders(&self, external: &ExternalInputs) -> BTreeSet<Utf8PathBuf> {
+        let values = env::vars_os().filter_map(|(name, value)| {
+            self.strings.contains(name.to_str()?).then(|| value.into_string().ok())?
+        });
+        let paths = self.strings.iter().chain(&external.words).cloned().chain(values);
+        let folders = paths.map(Utf8PathBuf::from).filter(|it| it.is_absolute() && it.is_dir());
+        // Those that hold the project or our own files, such as `/` and the home folder, always change.
+        let ours = [&self.project.root, &self.scratch.folder].map(|it| resolve(it));
+        let is_apart = |folder: &Utf8PathBuf| {
+            *folder != env::temp_dir()
+                && ours.iter().all(|it| !it.starts_with(folder) && !folder.starts_with(it))
+        };
+        folders.map(|folder| resolve(&folder)).filter(is_apart).collect()
     }
 
     /// The digest of a file, or of all the files in a folder, behind links too.
@@ -126,6 +155,18 @@ impl<'a> Inputs<'a> {
         }
         Ok(digest(files))
     }
+}
+
+/// A digest of the names, sizes and times of all that is in a folder. `None` if there is too much.
+fn stamps_in(folder: &Utf8Path) -> Option<String> {
+    let mut walker = ignore::WalkBuilder::new(folder);
+    walker.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp);
+    let stamps = walker.build().flatten().take(WATCHED_FILES_MAX + 1).map(|entry| {
+        let stamp = entry.metadata().ok().map(|data| (data.len(), data.modified().ok()));
+        (entry.into_path(), stamp)
+    });
+    let stamps = Vec::from_iter(stamps);
+    (stamps.len() <= WATCHED_FILES_MAX).then(|| digest(stamps))
 }
 
 #[cfg(unix)]

@@ -4,7 +4,6 @@
 mod cache;
 mod checkout;
 mod counterpart;
-mod external;
 mod inputs;
 mod items;
 mod revision;
