@@ -6,8 +6,8 @@
 //! `PLAYPROOF_PROGRAM` names a `cargo-playproof` to time in place of a fresh release build.
 //!
 //! cargo-mutants gets its best settings: a warm build, in place, with no baseline and a short clock.
-//! The audit beside it leaves out the game operators, so that both judge the same mutants, but
-//! still has the named ones.
+//! It judges only the changed function's mutants. The audit beside it has the same clock
+//! and no game operators, but judges every mutant.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -86,7 +86,7 @@ impl Bench {
     fn audit(&self, arguments: &[&str]) -> Result<(f64, BTreeMap<String, bool>)> {
         let mut audit = Command::new(&self.program);
         audit.current_dir(&self.tree).args(["audit", "-o", "../out", "--work-dir", "../work"]);
-        let seconds = timed(audit.args(arguments), &[0, 2])?;
+        let seconds = timed(audit.arg("--timeout=4").args(arguments), &[0, 2])?;
         let report: serde_json::Value =
             serde_json::from_slice(&fs::read(self.folder.join("out/report.json"))?)?;
         let lists = [("mutants", "name"), ("named_mutants", "id")];

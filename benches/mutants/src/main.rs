@@ -1,7 +1,8 @@
 //! Times `cargo playproof mutants` beside its peers, every run cold, and compares the verdicts.
 //!
 //! The arguments are groups (`public`, `more`, `games`, `scale`) or names of single cases. The
-//! default is `public`. It fails if a verdict differs from cargo-mutants'. `operators`, alone,
+//! default is `public`. It fails if a verdict differs from cargo-mutants'. With `defaults`,
+//! Playproof has its default time limit. `alone` leaves out the peers. `operators`, by itself,
 //! measures the game operators.
 
 mod cases;
@@ -16,6 +17,8 @@ use tools::{Run, Tools};
 
 fn main() -> Result<()> {
     let mut wanted: Vec<String> = std::env::args().skip(1).collect();
+    let [has_defaults, is_alone] =
+        ["defaults", "alone"].map(|word| wanted.extract_if(.., |it| it == word).count() > 0);
     wanted.extend(wanted.is_empty().then(|| "public".to_owned()));
     if wanted == ["operators"] {
         return operators::measure(&Tools::get()?);
@@ -27,19 +30,23 @@ fn main() -> Result<()> {
     let tools = Tools::get()?;
 
     println!(
-        "| case | mutants | Playproof | peak memory | `cargo test` | cargo-gamma | cargo-mutants | compared | differ |"
+        "| case | mutants | Playproof | played out | peak memory | `cargo test` | cargo-gamma | cargo-mutants | compared | differ |"
     );
-    println!("|---|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|---|");
     let (mut speed_ups, mut differences) = (Vec::new(), Vec::new());
     for case in cases {
         let project = case.fetch()?;
-        let ours = tools.playproof(case, project.path())?;
+        let ours = tools.playproof(case, project.path(), has_defaults)?;
         let seconds = ours.seconds;
         let plain = tools.cargo_test(case, project.path())?;
-        let gamma =
-            case.gamma.map(|setting| tools.gamma(case, setting, project.path())).transpose()?;
+        let gamma = case
+            .gamma
+            .filter(|_| !is_alone)
+            .map(|setting| tools.gamma(case, setting, project.path()))
+            .transpose()?;
         let theirs = case
             .shards
+            .filter(|_| !is_alone)
             .map(|shards| tools.cargo_mutants(case, shards, project.path()))
             .transpose()?;
         let their_seconds = theirs.as_ref().map(|theirs| theirs.scaled_to(ours.verdicts.len()));
@@ -48,9 +55,10 @@ fn main() -> Result<()> {
             peer.map_or("-".into(), |peer| format!("{peer:.1} s ({:.1}x)", peer / seconds))
         };
         println!(
-            "| {} | {} | {seconds:.1} s | {} | {plain:.1} s (we take {:.1}x) | {} | {} | {} | {} |",
+            "| {} | {} | {seconds:.1} s | {} | {} | {plain:.1} s (we take {:.1}x) | {} | {} | {} | {} |",
             case.name,
             ours.verdicts.len(),
+            ours.played_out.as_deref().unwrap_or("0"),
             ours.peak_kibibytes.map_or("-".into(), |peak| format!("{} MiB", peak / 1024)),
             seconds / plain,
             beside(gamma),

@@ -16,6 +16,8 @@ pub const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 const PEERS: [(&str, &str); 2] = [("mutants", "27.1.0"), ("gamma", "0.4.0")];
 
+const TIMEOUT_FLOOR: &str = "--minimum-test-timeout=0.1";
+
 /// The mutators of cargo-gamma that come closest to cargo-mutants' list.
 const GAMMA_MUTATORS: &str = "fn_value,arith,!arith.rem_to_mul,bitwise,shift,assign,relational,!relational.le_to_lt,\
     !relational.le_to_ge,!relational.ge_to_gt,!relational.ge_to_le,logical.and_to_or,logical.or_to_and,unary,match_arm,\
@@ -33,6 +35,8 @@ pub struct Run {
     setup_seconds: f64,
     /// Of the tool's own process, where the system tells it.
     pub peak_kibibytes: Option<u64>,
+    /// How many suspected hangs Playproof played out, and in what time.
+    pub played_out: Option<String>,
     /// For each mutant, the list that it is in.
     pub verdicts: BTreeMap<String, &'static str>,
 }
@@ -82,12 +86,20 @@ impl Tools {
         command
     }
 
-    /// With its defaults.
-    pub fn playproof(&self, case: &Case, project: &Path) -> Result<Run> {
+    /// With its defaults, or else with cargo-gamma's floor on the time limit.
+    pub fn playproof(&self, case: &Case, project: &Path, has_defaults: bool) -> Result<Run> {
         let work = TempDir::with_prefix("bench")?;
         let mut command = self.command(&self.playproof, &["mutants", "--work-dir"], project);
-        command.arg(work.path());
-        judge(command, case, &[0, 2], &work)
+        command.arg(work.path()).args((!has_defaults).then_some(TIMEOUT_FLOOR));
+        let mut run = judge(command, case, &[0, 2], &work)?;
+        let report: serde_json::Value =
+            serde_json::from_slice(&fs::read(work.path().join("mutants.out/report.json"))?)?;
+        let mut notices = report["notices"].as_array().into_iter().flatten();
+        run.played_out = notices.find_map(|notice| {
+            let (count, rest) = notice.as_str()?.strip_prefix("Playing out ")?.split_once(' ')?;
+            Some(format!("{count} in {}", rest.split_once("took ")?.1.split_once('.')?.0))
+        });
+        Ok(run)
     }
 
     /// The `report.json` of this repository.
@@ -127,14 +139,7 @@ impl Tools {
 
     pub fn gamma(&self, case: &Case, setting: Gamma, project: &Path) -> Result<f64> {
         let work = TempDir::with_prefix("bench")?;
-        let words = [
-            "gamma",
-            "run",
-            "--no-relaunch",
-            "--minimum-test-timeout=0.1",
-            "--mutators",
-            GAMMA_MUTATORS,
-        ];
+        let words = ["gamma", "run", "--no-relaunch", TIMEOUT_FLOOR, "--mutators", GAMMA_MUTATORS];
         let mut command = self.command("cargo", &words, project);
         command
             .args(setting.arguments)

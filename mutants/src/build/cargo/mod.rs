@@ -120,7 +120,9 @@ impl<'a> Toolchain<'a> {
                 "--edition=2021",
                 "--crate-type=rlib",
                 "-Copt-level=2",
-                "-Ccodegen-units=1",
+                // The first build waits for this one, so it uses every core.
+                "-Ccodegen-units=4",
+                "-Clto=off",
                 "--cfg=playproof_woven",
                 "--cap-lints=allow",
                 "--crate-name",
