@@ -68,7 +68,7 @@ const fn public(
     opt_level: &'static str,
 ) -> Case {
     let gamma = Some(Gamma { opt_level, arguments: &[] });
-    Case { files, cargo_arguments: &["--tests"], gamma, ..published("public", name, version, 1) }
+    Case { files, cargo_arguments: &["--tests"], gamma, ..published("public", name, version, 5) }
 }
 
 const fn generated(name: &'static str, functions: usize) -> Case {
