@@ -194,10 +194,48 @@ notes::check  (. ok, ~ stalled, X broke)
     );
     assert!(story.contains("seconds: 0.125 -> 0.25"), "{story}");
     assert!(story.contains("\n[steady, 16 fps] stride reached 0.0625 of 0.1 in 1 s"), "{story}");
-    let steps = [Step::Input(0.0.into()), Step::Frame(0.125), Step::Frame(0.125)];
-    assert_eq!(result.evidence.script.unwrap().steps, steps);
+    assert_eq!(result.evidence.script.unwrap().steps, [Step::Frame(0.125), Step::Frame(0.125)]);
     let failure = result.evidence.matrix.unwrap().rows[0].cells[1].failure.clone().unwrap();
     assert_eq!((failure.frame, failure.frame_seconds, failure.at_seconds), (2, 0.125, 0.25));
+}
+
+#[test]
+fn a_failed_cell_is_shrunk_and_keeps_its_start() {
+    let suite = notes().each_step("calm", |was, now| was.last_input != 2.0 || now.frame < 1.0);
+    let result = last(suite.frame_rates("check", |plan| {
+        let plan = plan.only([Frames::Spikes]).spikes([1.0]).levels([3]);
+        plan.input(1.0).wait(0.5).input(2.0).wait(2.0)
+    }));
+    assert_eq!(
+        result.message.split_once("breaks at 1 s\n").unwrap().1,
+        "[spikes, 1 s] calm broke on frame 1 (1 s long, 1 s in)
+  shrunk from 3 steps to 2
+  1. 2.0             inputs: 0 -> 1, last_input: 0.0 -> 2.0
+  2. frame of 1 s    frame: 0.0 -> 1.0, longest: 0.0 -> 1.0, seconds: 0.0 -> 1.0"
+    );
+    let script = result.evidence.script.unwrap();
+    assert_eq!(script.steps, [Step::Input(2.0.into()), Step::Frame(1.0)]);
+    assert_eq!(script.start.level, 3);
+}
+
+#[test]
+fn a_cell_that_panics_is_shrunk_to_the_same_panic() {
+    let result = play(|plan| {
+        let plan = plan.only([]).recorded(Recording::seconds("lag", [0.1, 0.1, 7.0]));
+        plan.input(0.0).wait(8.0).ends("ran", |_| true)
+    });
+    assert!(result.message.ends_with("shrunk from 4 steps to 1\n  1. frame of 7 s"), "{result:?}");
+    assert_eq!(result.evidence.script.unwrap().steps, [Step::Frame(7.0)]);
+}
+
+#[test]
+fn a_cell_whose_measurement_is_off_keeps_its_whole_script() {
+    let result = play(|plan| {
+        let plan = plan.only([Frames::Steady]).rates([2]).input(0.0).wait(1.0);
+        plan.at_end("seconds", |now| now.seconds, Expect::value(2))
+    });
+    let steps = [Step::Input(0.0.into()), Step::Frame(0.5), Step::Frame(0.5)];
+    assert_eq!(result.evidence.script.unwrap().steps, steps);
 }
 
 #[test]

@@ -229,7 +229,7 @@ fn a_state_that_leaves_something_out_is_not_believed() {
     let plan = "@~..E";
     assert_eq!(
         headline(run(plan, replayed(plan).never_stuck())),
-        "the search of cellar and the game part ways, so its state leaves out something that matters"
+        "the search of cellar and the game disagree, so its state leaves out something that matters"
     );
 }
 
@@ -239,7 +239,7 @@ fn rules_that_have_drifted_from_the_game_are_not_believed() {
     for (game, rules) in [(SOUND, "k@.E"), ("@...E", "@.>.E")] {
         assert_eq!(
             headline(run(game, replayed(game).rules(move |_| Compact(rules)))),
-            "the search of cellar and the game part ways, so its state leaves something out, or \
+            "the search of cellar and the game disagree, so its state leaves something out, or \
              its rules are not the game's"
         );
     }

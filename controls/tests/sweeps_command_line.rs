@@ -200,7 +200,7 @@ fn the_replay_command_needs_one_suite_and_a_file() {
 }
 
 #[test]
-fn a_difference_between_twins_is_saved_and_replayed() {
+fn a_difference_between_two_games_is_saved_and_replayed() {
     let package = Package::new();
     let failed = package.run("gunner", "gunner::");
     assert!(
@@ -218,6 +218,18 @@ fn a_failed_matrix_cell_can_be_stepped_through_and_is_not_kept() {
     let ran = package.run("matrix", package.run("matrix", "sleeper::").replay_arguments());
     assert!(ran.after("  3. frame of ").ends_with("2 -> 3"), "{}", ran.text);
     assert!(package.files("").is_empty());
+}
+
+#[test]
+fn a_shrunk_matrix_cell_still_fails_when_it_is_replayed() {
+    let package = Package::new();
+    let failed = package.run("pausing-matrix", "pauses");
+    assert_eq!(failed.after("  shrunk from "), "19 steps to 4");
+    let replayed = package.run("pausing-matrix", failed.replay_arguments());
+    assert!(!replayed.passed);
+    assert_eq!(replayed.after("pause_holds broke "), "at step 4");
+    let judged = package.run_with("pausing-matrix", "pauses", &[MUTATING]);
+    assert!(!judged.passed && !judged.text.contains("shrunk"), "{}", judged.text);
 }
 
 #[test]

@@ -31,36 +31,29 @@
 //! }
 //! ```
 
-mod check;
-mod cloning;
-mod control;
+// Each of these modules uses only those listed after it:
+// runner, suite, search, checks, sweep, solver, shrink, tell, play, options, shape, dice, game.
+mod checks;
 mod dice;
-mod draw;
-mod exit;
-mod files;
 mod game;
-mod guard;
-mod layout;
-pub mod matrix;
-mod mutation;
 mod options;
-mod replays;
-mod rule;
+mod play;
 mod runner;
-mod scenario;
 pub mod search;
 mod shape;
-mod story;
+mod shrink;
+mod solver;
 mod suite;
 mod sweep;
-mod watch;
+mod tell;
 
+pub use checks::matrix;
+pub use checks::scenario::Play;
 pub use dice::Dice;
-pub use game::Game;
+pub use game::{Game, Input, View};
 pub use playproof_reports::check::{CheckResult, Outcome};
 pub use playproof_reports::replay;
 pub use playproof_reports::script::{Script, Start, Step};
 pub use proptest;
 pub use runner::Suites;
-pub use scenario::Play;
 pub use suite::Suite;

@@ -6,14 +6,23 @@ use std::str::FromStr;
 
 use playproof_reports::protocol;
 
-use crate::mutation;
-
 /// Set it to record every selected level's solution anew.
 pub(crate) const RECORD: &str = "PLAYPROOF_RECORD";
 
-/// The default asks nothing, and touches no file.
+/// The work that is left out while `cargo playproof` judges a mutant. By default none is.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Mode {
+    /// Only passing or failing matters: nothing is shrunk, shown or saved. The subcommand keeps
+    /// every core busy with a mutant of its own, and finds hangs itself.
+    pub is_verdict_only: bool,
+    /// The first failed check ends the process.
+    pub fails_fast: bool,
+}
+
+/// The default overrides nothing, and touches no file.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
+    pub mode: Mode,
     pub runs: Option<usize>,
     pub seed: Option<u64>,
     /// The folder of the package under test, which holds its replays.
@@ -28,11 +37,16 @@ impl Options {
     pub fn from_env() -> Result<Self, String> {
         // Cargo and nextest set the variable, and start a test in that folder.
         let package = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+        let mode = Mode {
+            is_verdict_only: env::var_os(protocol::MUTATING).is_some(),
+            fails_fast: env::var_os(protocol::FAIL_FAST).is_some(),
+        };
         Ok(Options {
+            mode,
             runs: number(protocol::RUNS)?,
             seed: number(protocol::SEED)?,
             package: package.or_else(|| env::current_dir().ok()),
-            may_save: !is_set("CI") && !mutation::is_on(),
+            may_save: !is_set("CI") && !mode.is_verdict_only,
             records: is_set(RECORD),
         })
     }

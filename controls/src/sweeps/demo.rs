@@ -60,17 +60,22 @@ fn main() -> ExitCode {
     let has = |wanted: &str| words.split(' ').any(|word| word == wanted);
     let twin = if has("fixed") { Twin::Fixed } else { Twin::Broken };
     let keys = if has("no-pause-key") { Key::Jump } else { Key::Pause };
-    let arena = Suite::new("arena", move |_| Spawner::new(twin))
+    let mut arena = Suite::new("arena", move |_| Spawner::new(twin))
         .inputs([Key::Jump, keys])
         .runs(100)
         .sometimes("fills_up", |now| now.enemies >= 10)
         .each_step("pause_holds", |was, now| !was.is_paused || now.enemies == was.enemies)
         .always("is_bounded", |now| now.enemies <= 200)
         .scenario("starts_empty", |play| assert_eq!(play.view().enemies, 0));
-    let mut suites = Suites::new().with(match has("control") {
-        true => arena.control("fires_on", "pause_holds", |_| Spawner::new(Twin::Broken)),
-        false => arena,
-    });
+    if has("control") {
+        arena = arena.control("fires_on", "pause_holds", |_| Spawner::new(Twin::Broken));
+    } else if has("pausing-matrix") {
+        arena = arena.frame_rates("pauses", |plan| {
+            let plan = plan.only([Frames::Steady]).rates([8]).input(Key::Jump);
+            plan.wait(2.0).input(Key::Pause).wait(1.0)
+        });
+    }
+    let mut suites = Suites::new().with(arena);
     if has("gunner") {
         let gunner = Suite::new("gunner", |_| Gunner::new(Twin::Broken));
         suites = suites.with(gunner.inputs([saving::Key::Fire]).survives_saving("saves"));

@@ -13,8 +13,8 @@ const REPLAY: &str = "--replay";
 const WITH_VALUE: [&str; 6] =
     ["--color", "--format", "--logfile", "--skip", "--test-threads", "-Z"];
 
-/// What a test target was asked to do. `cargo test` gives every target the same words, so this takes
-/// what libtest takes and libtest-mimic does not: several filters, and `--no-capture`.
+/// What a test target was asked to do. `cargo test` gives every target the same arguments, so this
+/// adds what libtest accepts and libtest-mimic lacks: several filters, and `--no-capture`.
 pub(super) struct Request {
     /// libtest-mimic's arguments, with the first filter.
     pub arguments: Arguments,

@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use crate::watch::lock;
+use crate::play::lock;
 
 /// How long a target runs before it says so.
-pub(super) const PATIENCE: Duration = Duration::from_secs(15);
+pub(super) const NOTE_AFTER: Duration = Duration::from_secs(15);
 
 /// The names of the tests that have begun and not ended.
 #[derive(Clone, Default)]
@@ -21,11 +21,11 @@ impl Running {
         result
     }
 
-    /// Hands `say` a note, once, if some test is running after `patience`.
-    pub fn note_after(&self, patience: Duration, say: impl FnOnce(String) + Send + 'static) {
+    /// Hands `say` a note, once, if some test is running after `delay`.
+    pub fn note_after(&self, delay: Duration, say: impl FnOnce(String) + Send + 'static) {
         let running = self.clone();
         thread::spawn(move || {
-            thread::sleep(patience);
+            thread::sleep(delay);
             let names = lock(&running.0).join(", ");
             if !names.is_empty() {
                 say(format!(
@@ -34,7 +34,7 @@ impl Running {
                      `[profile.test]`\n  \
                      or do less: `.runs(..)` in a sweep, `.rates(..)` in a matrix, `.clones()` in \
                      a level, `.compares_with_eq()` for determinism",
-                    patience.as_secs()
+                    delay.as_secs()
                 ));
             }
         });

@@ -9,50 +9,48 @@ use playproof_reports::check::Outcome;
 use playproof_reports::replay;
 use playproof_reports::script::Script;
 
+use crate::checks::Subject;
 use crate::game::{Input, View};
 use crate::options::Options;
-use crate::story::{action, changes, json};
-use crate::suite::Suite;
-use crate::sweep::{self, Cause};
-use crate::watch::{self, Hang};
+use crate::play::{Cause, Judge, Stop, Watch};
+use crate::shape::json;
+use crate::tell::story::{action, changes};
 
 /// Actions up to this long leave the changes beside them in one column.
 const ACTION_COLUMN_MAX: usize = 32;
 
 pub(super) fn step_through<I: Input, V: View>(
-    suite: &Arc<Suite<I, V>>,
+    subject: &Subject<I, V>,
     file: &Path,
-    options: &Options,
 ) -> Result<Outcome, String> {
+    let (suite, watch) = (&subject.suite, subject.player.watch);
     let script: Script<I> =
-        replay::read(&find(file, options)).map_err(|error| error.to_string())?;
-    let (script, seconds_max) = (Arc::new(script), suite.step_seconds_max);
+        replay::read(&find(file, &subject.options)).map_err(|error| error.to_string())?;
     say(format_args!("{} plays {} from {}", suite.name, file.display(), json(&script.start)));
-    let (played, playing) = (Arc::clone(suite), Arc::clone(&script));
-    let mut failures = match watch::run(seconds_max, move || print_steps(&played, &playing)) {
-        Ok(Ok(failures)) => failures,
-        Ok(Err(panic)) => return Ok(stopped(panic)),
-        Err(hang) => {
-            print_unfinished(&script, hang.step);
-            return Ok(stopped(Hang::describe(hang.step, seconds_max)));
+    let (judge, played) = (subject.invariants(), script.clone());
+    let stops = watch.run(move || print_steps(&judge, &played));
+    let mut stops = stops.unwrap_or_else(|hang| vec![hang.into()]);
+    if let Some(crash) = stops.last().filter(|stop| stop.cause.rule().is_none()) {
+        if let Some(step) = script.steps[..crash.step].last() {
+            say(format_args!("{:>3}. {}", crash.step, action(step)));
         }
-    };
-    for twin in &suite.sweep.twins {
-        let (paired, attempts) = (twin.paired_with(suite, &suite.factory), twin.attempts);
-        let script = Arc::clone(&script);
-        let crash = watch::run(seconds_max, move || {
-            (0..attempts).find_map(|_| sweep::judge(&paired, &[], &script, |_, _| {}).crash)
-        });
-        failures.extend(match crash {
-            Ok(crash) => crash.map(|(step, cause)| failure(&twin.name, step, &cause)),
-            Err(hang) => Some(format!("{}: {}", twin.name, Hang::describe(hang.step, seconds_max))),
-        });
+        say(describe(None, crash, watch));
+        return Ok(Outcome::Failed);
+    }
+    stops.sort_by_key(|stop| stop.cause.rule());
+    let rule_of = |stop: &Stop| stop.cause.rule().map(|rule| &*suite.rules[rule].name);
+    let mut failures =
+        Vec::from_iter(stops.iter().map(|stop| describe(rule_of(stop), stop, watch)));
+    for (name, check) in &suite.checks {
+        let stops = check.judge(subject).map_or_default(|judge| Arc::new(judge).failures(&script));
+        failures.extend(stops.iter().map(|stop| describe(Some(name), stop, watch)));
     }
     if failures.is_empty() {
         say("no rule broke (scenarios' assertions and matrices' measurements were not tested)");
         return Ok(Outcome::Passed);
     }
-    Ok(stopped(failures.join("\n")))
+    say(failures.join("\n"));
+    Ok(Outcome::Failed)
 }
 
 /// Cargo starts a test in its package, but the user may have typed the path from the workspace.
@@ -62,16 +60,11 @@ fn find(file: &Path, options: &Options) -> PathBuf {
     elsewhere.filter(|_| !file.exists()).unwrap_or_else(|| file.to_owned())
 }
 
-/// Returns a line for each rule that broke, or one for the game's panic.
-fn print_steps<I: Input, V: View>(
-    suite: &Suite<I, V>,
-    script: &Script<I>,
-) -> Result<Vec<String>, String> {
-    let rules: Vec<_> = suite.rules.iter().filter(|rule| rule.is_invariant()).collect();
+fn print_steps<I: Input, V: View>(judge: &Judge<I, V>, script: &Script<I>) -> Vec<Stop> {
     let widths = script.steps.iter().map(|step| action(step).chars().count());
     let width = widths.max().unwrap_or(0).min(ACTION_COLUMN_MAX);
     let (mut was, mut number) = (None, 0);
-    let judged = sweep::judge_to_the_end(&suite.factory, &rules, script, |view, broken| {
+    judge.play(script, |view, stops| {
         let now = json(view);
         match &was {
             None => say(format_args!("  at the start: {now}")),
@@ -80,42 +73,26 @@ fn print_steps<I: Input, V: View>(
                 say(format!("{number:>3}. {action:width$}    {}", changed.join(", ")).trim_end());
             }
         }
-        for &rule in broken {
-            say(format_args!("     ^ {} fails here", rules[rule].name));
+        for rule in &judge.rules {
+            if stops.iter().any(|stop| stop.step == number && stop.cause.rule() == Some(rule.id)) {
+                say(format_args!("     ^ {} fails here", rule.name));
+            }
         }
         (was, number) = (Some(now), number + 1);
-    });
-    let broken = rules
-        .iter()
-        .zip(judged.broken)
-        .filter_map(|(rule, broken)| broken.map(|(step, cause)| failure(&rule.name, step, &cause)));
-    match judged.crash {
-        None => Ok(broken.collect()),
-        Some((step, cause)) => {
-            print_unfinished(script, step);
-            Err(failure("the game", step, &cause))
-        }
-    }
+        true
+    })
 }
 
-fn print_unfinished<I: Input>(script: &Script<I>, step: usize) {
-    if step > 0 {
-        say(format_args!("{step:>3}. {}", action(&script.steps[step - 1])));
-    }
-}
-
-fn failure(name: &str, step: usize, cause: &Cause) -> String {
+/// The failure of a check, or else of the game itself.
+fn describe(check: Option<&str>, &Stop { step, ref cause }: &Stop, watch: Watch) -> String {
+    let name = check.unwrap_or("the game");
     let moment = if step == 0 { "at the start".to_owned() } else { format!("at step {step}") };
     match cause {
-        Cause::Panic(panic) => format!("{name} panicked {moment}: {panic}"),
+        Cause::Broke(_) => format!("{name} broke {moment}"),
         Cause::Differs(difference) => format!("{name} broke: {difference}"),
-        Cause::Broke | Cause::Hang => format!("{name} broke {moment}"),
+        Cause::Panic(panic, _) => format!("{name} panicked {moment}: {panic}"),
+        Cause::Hang => check.map_or_default(|name| format!("{name}: ")) + &watch.describe(step),
     }
-}
-
-fn stopped(why: String) -> Outcome {
-    say(why);
-    Outcome::Failed
 }
 
 /// Prints a line. Unlike `println!`, it does not panic when piped into `head`.

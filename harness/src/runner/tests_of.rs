@@ -1,47 +1,47 @@
 //! Turns a suite into named tests.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use playproof_reports::check::{CheckResult, Outcome};
 
 use super::stepper;
-use crate::check::{Finding, Shared, Status};
+use crate::checks::{Definition, Finding, Kind, Status, Subject};
 use crate::game::{Input, View};
-use crate::guard::guarded;
 use crate::options::Options;
-use crate::suite::Suite;
-use crate::{draw, exit};
+use crate::play::{exit, guarded};
 
-/// A check or control, ready to run and rid of its game's types.
+/// A check that is ready to run, with its game's types erased.
 pub(super) struct Test {
     pub name: String,
-    pub kind: &'static str,
-    pub trips: Option<String>,
+    pub kind: Kind,
+    trips: Option<String>,
     find: Box<dyn FnOnce() -> Finding + Send>,
 }
 
 impl Test {
-    /// If the game ends the process there is no returning, so the failure goes to `at_exit`, which
+    /// If the game ends the process this cannot return, so the failure goes to `at_exit`, which
     /// says what to print.
-    pub fn run(self, at_exit: impl Fn(CheckResult) -> String + Send + 'static) -> CheckResult {
+    pub fn run(
+        self,
+        at_exit: impl Fn(CheckResult) -> String + Send + 'static,
+    ) -> (Status, CheckResult) {
         let Test { name, kind, trips, find } = self;
-        let (own_name, kind) = (name.clone(), kind.to_owned());
+        let own_name = name.clone();
         let result = move |Finding { status, message, evidence, .. }| {
             let outcome = if status == Status::Held { Outcome::Passed } else { Outcome::Failed };
-            let (name, kind, trips) = (own_name.clone(), kind.clone(), trips.clone());
+            let (name, kind, trips) = (own_name.clone(), kind.label().to_owned(), trips.clone());
             CheckResult { name, kind, outcome, message, trips, evidence }
         };
         let failed = result.clone();
-        let report = move |why| at_exit(failed(Finding::new(Status::Undecided, why)));
-        result(exit::forbidden_in(&name, report, || guarded(find)).unwrap_or_else(|panic| {
-            Finding::new(Status::Undecided, format!("{name} panicked: {panic}"))
-        }))
+        let report = move |why| at_exit(failed(Finding::undecided(why)));
+        let found = exit::forbidden_in(&name, report, || guarded(find))
+            .unwrap_or_else(|panic| Finding::undecided(format!("{name} panicked: {panic}")));
+        (found.status, result(found))
     }
 }
 
-/// A suite, rid of its game's types.
+/// A suite with its game's types erased.
 pub(super) trait AnySuite {
     fn name(&self) -> &str;
 
@@ -52,58 +52,32 @@ pub(super) trait AnySuite {
     fn step_through(&self, file: &Path, options: &Options) -> Result<Outcome, String>;
 }
 
-impl<I: Input, V: View> AnySuite for Arc<Suite<I, V>> {
+impl<I: Input, V: View> AnySuite for Arc<Definition<I, V>> {
     fn name(&self) -> &str {
         &self.name
     }
 
     fn tests(&self, options: &Options, is_selected: &dyn Fn(&str) -> bool) -> Vec<Test> {
-        let fault = self.fault();
-        let names = self.checks.iter().map(|(name, _)| name.clone());
-        let selected = names.filter(|name| is_selected(&self.test_name(name))).collect();
-        let shared = Arc::new(Shared::new(self, options.clone(), selected));
-        let checks = self.checks.iter().enumerate().map(|(index, (name, check))| {
-            let shared = Arc::clone(&shared);
-            let find = Box::new(move || draw::check(&shared, index));
-            Test { name: self.test_name(name), kind: check.kind(), trips: None, find }
+        let selected = |check: &str| is_selected(&self.test_name(check));
+        if let Some(fault) = self.fault() {
+            // A filter for one of its checks must not find nothing and pass.
+            let mut names = ["is_valid"].into_iter().chain(self.names(|_| true));
+            let name = self.test_name(names.find(|name| selected(name)).unwrap_or("is_valid"));
+            let find = Box::new(|| Finding::undecided(fault));
+            return vec![Test { name, kind: Kind::Suite, trips: None, find }];
+        }
+        let subject = Arc::new(Subject::new(self, self.factory.clone(), options.clone(), selected));
+        let tests = self.checks.iter().enumerate().map(|(index, (name, check))| {
+            let (subject, trips) =
+                (Arc::clone(&subject), check.trips().map(|it| self.test_name(it)));
+            let find = Box::new(move || subject.run(index));
+            Test { name: self.test_name(name), kind: check.kind(), trips, find }
         });
-        let controls = self.controls.iter().enumerate().map(|(index, control)| {
-            let suite = Arc::clone(self);
-            Test {
-                name: self.test_name(&format!("control::{}", control.name)),
-                kind: "control",
-                trips: Some(self.test_name(&control.trips)),
-                find: Box::new(move || suite.controls[index].run(&suite)),
-            }
-        });
-        let Some(fault) = fault else { return checks.chain(controls).collect() };
-        let find = Box::new(|| Finding::new(Status::Undecided, fault));
-        // A filter for one of its checks must not find nothing and pass.
-        let mut names = checks.chain(controls).map(|test| test.name);
-        let own_name = self.test_name("is_valid");
-        let wanted = names.find(|name| !is_selected(&own_name) && is_selected(name));
-        vec![Test { name: wanted.unwrap_or(own_name), kind: "suite", trips: None, find }]
+        tests.collect()
     }
 
     fn step_through(&self, file: &Path, options: &Options) -> Result<Outcome, String> {
-        self.fault().map_or_else(|| stepper::step_through(self, file, options), Err)
-    }
-}
-
-impl<I: Input, V: View> Suite<I, V> {
-    /// Why this suite's results could not be trusted.
-    fn fault(&self) -> Option<String> {
-        let (suite, seconds) = (&self.name, self.step_seconds_max);
-        if self.checks.is_empty() {
-            return Some(format!("the suite {suite} has no checks, so it would test nothing"));
-        }
-        if seconds.is_nan() || seconds <= 0.0 {
-            return Some(format!("the suite {suite} cannot give a step {seconds} seconds"));
-        }
-        let checks = self.checks.iter().map(|(name, _)| name.clone());
-        let controls = self.controls.iter().map(|control| format!("control::{}", control.name));
-        let mut seen = BTreeSet::new();
-        let repeated = checks.chain(controls).find(|name| !seen.insert(name.clone()))?;
-        Some(format!("the suite {suite} has two tests named {repeated}"))
+        let subject = Subject::new(self, self.factory.clone(), options.clone(), |_| false);
+        self.fault().map_or_else(|| stepper::step_through(&subject, file), Err)
     }
 }

@@ -5,11 +5,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Mutex;
 
 use playproof_reports::script::{Script, Start, Step};
 use rustc_hash::FxHashMap;
 
-use super::explore::Snapshot;
+use super::Lineage;
+use crate::play::Snapshot;
 
 /// The most states that are kept. A hint that takes more values than this is too fine to help.
 const STATES_MAX: usize = 1 << 20;
@@ -17,20 +19,22 @@ const STATES_MAX: usize = 1 << 20;
 /// The most states that keep a clone of the game. The others are reached by replay.
 const SNAPSHOTS_MAX: usize = 1 << 14;
 
-/// How much more a visit counts against a state that has already led to a new one. The edge of
-/// what is known needs many tries where one wrong step undoes everything.
+/// How much more a visit counts against a state that has already led to a new one. States on the
+/// frontier need many tries in a game where one wrong step undoes all progress.
 const INNER_VISIT_WEIGHT: usize = 4;
 
-/// A moment of an earlier run.
+type SharedSnapshot<I, V> = Mutex<Box<dyn Snapshot<I, V>>>;
+
+/// A point in an earlier run.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
-    leg: usize,
+    segment: usize,
     /// The steps from a fresh game to here.
     pub depth: usize,
 }
 
 /// The steps that one run generated.
-pub(super) struct Leg<I> {
+pub(super) struct Segment<I> {
     pub run: usize,
     pub start: Start,
     /// Where the run carried on from, unless it started afresh.
@@ -38,7 +42,7 @@ pub(super) struct Leg<I> {
     pub steps: Vec<Step<I>>,
 }
 
-impl<I> Leg<I> {
+impl<I> Segment<I> {
     /// The steps that came before its own.
     pub fn depth(&self) -> usize {
         self.from.map_or(0, |from| from.depth)
@@ -51,35 +55,35 @@ pub(super) struct Visit<I, V> {
     /// The state before it.
     pub came_from: Option<u64>,
     pub depth: usize,
-    pub snapshot: Option<Snapshot<I, V>>,
+    pub snapshot: Option<SharedSnapshot<I, V>>,
 }
 
 pub(super) struct State<I, V> {
     pub place: Place,
-    pub snapshot: Option<Snapshot<I, V>>,
+    pub snapshot: Option<SharedSnapshot<I, V>>,
     /// The runs that have been here, or set out from here.
     visits: usize,
     is_inner: bool,
 }
 
 impl<I, V> State<I, V> {
-    fn wear(&self) -> usize {
+    fn penalty(&self) -> usize {
         self.visits * if self.is_inner { INNER_VISIT_WEIGHT } else { 1 }
     }
 }
 
 pub(super) struct Archive<I, V> {
-    legs: Vec<Leg<I>>,
+    segments: Vec<Segment<I>>,
     states: Vec<State<I, V>>,
     by_hint: FxHashMap<u64, usize>,
-    /// The least worn first, and of those the newest. The wear in here may be stale.
+    /// The lowest penalty first, and of those the newest. A penalty in here may be stale.
     queue: BinaryHeap<(Reverse<usize>, usize)>,
 }
 
 impl<I: Clone, V> Archive<I, V> {
     pub fn new() -> Self {
         let (by_hint, queue) = Default::default();
-        Archive { legs: Vec::new(), states: Vec::new(), by_hint, queue }
+        Archive { segments: Vec::new(), states: Vec::new(), by_hint, queue }
     }
 
     pub fn len(&self) -> usize {
@@ -95,7 +99,7 @@ impl<I: Clone, V> Archive<I, V> {
     }
 
     pub fn start_of(&self, place: Place) -> &Start {
-        &self.legs[place.leg].start
+        &self.segments[place.segment].start
     }
 
     /// Whether a clone of the game would be kept for this visit.
@@ -109,14 +113,14 @@ impl<I: Clone, V> Archive<I, V> {
     /// The state to carry on from next, among those at most `depth_max` steps deep.
     pub fn choose(&mut self, depth_max: usize) -> Option<usize> {
         loop {
-            let (Reverse(wear), index) = self.queue.pop()?;
+            let (Reverse(penalty), index) = self.queue.pop()?;
             let state = &mut self.states[index];
             if state.place.depth > depth_max {
                 continue;
             }
-            let is_current = wear == state.wear();
+            let is_current = penalty == state.penalty();
             state.visits += usize::from(is_current);
-            self.queue.push((Reverse(state.wear()), index));
+            self.queue.push((Reverse(state.penalty()), index));
             if is_current {
                 return Some(index);
             }
@@ -124,10 +128,10 @@ impl<I: Clone, V> Archive<I, V> {
     }
 
     /// Takes in what a run saw. Runs must come in order, for any number of threads to agree.
-    pub fn add(&mut self, mut leg: Leg<I>, visits: Vec<Visit<I, V>>) {
+    pub fn add(&mut self, mut segment: Segment<I>, visits: Vec<Visit<I, V>>) {
         let mut needed_depth = None;
         for Visit { hint, came_from, depth, snapshot } in visits {
-            let place = Place { leg: self.legs.len(), depth };
+            let place = Place { segment: self.segments.len(), depth };
             let index = self.by_hint.get(&hint).copied().unwrap_or(self.states.len());
             let snapshot = snapshot.filter(|_| index < SNAPSHOTS_MAX);
             if let Some(state) = self.states.get_mut(index) {
@@ -149,17 +153,17 @@ impl<I: Clone, V> Archive<I, V> {
             needed_depth = Some(depth);
         }
         if let Some(depth) = needed_depth {
-            leg.steps.truncate(depth - leg.depth());
-            leg.steps.shrink_to_fit();
-            self.legs.push(leg);
+            segment.steps.truncate(depth - segment.depth());
+            segment.steps.shrink_to_fit();
+            self.segments.push(segment);
         }
     }
 
-    /// The legs that lead to a place, from the last to the first, each with the steps taken of it.
-    fn way_back(&self, from: Option<Place>) -> impl Iterator<Item = (&Leg<I>, &[Step<I>])> {
-        std::iter::successors(from, |place| self.legs[place.leg].from).map(|place| {
-            let leg = &self.legs[place.leg];
-            (leg, &leg.steps[..place.depth - leg.depth()])
+    /// The segments that lead to a place, from the last to the first, each with the steps taken of it.
+    fn way_back(&self, from: Option<Place>) -> impl Iterator<Item = (&Segment<I>, &[Step<I>])> {
+        std::iter::successors(from, |place| self.segments[place.segment].from).map(|place| {
+            let segment = &self.segments[place.segment];
+            (segment, &segment.steps[..place.depth - segment.depth()])
         })
     }
 
@@ -170,12 +174,11 @@ impl<I: Clone, V> Archive<I, V> {
         stretches
     }
 
-    /// The first `depth` steps of the game that `leg` ends, and the runs that generated them.
-    pub fn script(&self, leg: &Leg<I>, depth: usize) -> (Script<I>, Vec<usize>) {
-        let mut steps = self.way_to(leg.from).concat();
-        steps.extend_from_slice(&leg.steps);
-        steps.truncate(depth);
-        let runs = self.way_back(leg.from).map(|(leg, _)| leg.run).chain([leg.run]);
-        (Script { start: leg.start.clone(), steps }, runs.collect())
+    /// The script from a fresh game to the end of `segment`.
+    pub fn script(&self, segment: &Segment<I>) -> (Script<I>, Lineage) {
+        let mut steps = self.way_to(segment.from).concat();
+        steps.extend_from_slice(&segment.steps);
+        let earlier = self.way_back(segment.from).map(|(segment, _)| segment.run).collect();
+        (Script { start: segment.start.clone(), steps }, Lineage { run: segment.run, earlier })
     }
 }

@@ -1,4 +1,4 @@
-//! How a run plays, apart from what it plays.
+//! The statistics of a run: when frames come, and which inputs are likely.
 //!
 //! Evenly random steps undo each other and never do one thing for long. So each run draws a style:
 //! a few favourite inputs, how long it holds one, how often it taps between two frames, how long
@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::dice::{Dice, scramble};
 
 /// How many steps are decided at once. A style lasts a whole number of these.
-pub(super) const BEATS_PER_BAR: usize = 16;
+pub(super) const BLOCK_STEPS: usize = 16;
 
 /// The most favourite inputs that a style has.
 const FAVOURITES_MAX: u64 = 16;
@@ -29,9 +29,9 @@ const RHYTHMS: [[Odds; 2]; 8] = [
     [16, 0],    // hardly any time
 ];
 
-/// One step, decided.
+/// What one step will be, before it is turned into an input or a frame.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Beat {
+pub(super) struct Decision {
     pub is_frame: bool,
     /// Whether the input is the last one again.
     pub is_held: bool,
@@ -41,9 +41,9 @@ pub(super) struct Beat {
 
 struct Style {
     rhythm: [Odds; 2],
-    /// That an input is the last one again.
+    /// The odds that an input is the last one again.
     hold: Odds,
-    /// That a new input is any at all, and not a favourite.
+    /// The odds that a new input is any at all, and not a favourite.
     stray: Odds,
     /// Choices, some of them several times over.
     favourites: [u32; FAVOURITES_MAX as usize],
@@ -60,10 +60,10 @@ impl Style {
             3 => steady(dice.between(range.clone())),
             _ => range.clone(),
         });
-        let (count, taste) = ([1, 2, 2, 3, 4, 6, 8, FAVOURITES_MAX][dice.below(8)], dice.bits());
+        let (count, salt) = ([1, 2, 2, 3, 4, 6, 8, FAVOURITES_MAX][dice.below(8)], dice.bits());
         let (mut favourites, mut slot) = ([0; FAVOURITES_MAX as usize], 0);
         while slot < FAVOURITES_MAX {
-            favourites[slot as usize] = scramble(taste ^ (slot * count / FAVOURITES_MAX)) as u32;
+            favourites[slot as usize] = scramble(salt ^ (slot * count / FAVOURITES_MAX)) as u32;
             slot += 1;
         }
         Style {
@@ -80,9 +80,9 @@ pub(super) struct Habits {
     pub dice: Dice,
     frames: Option<Range<f64>>,
     style: Style,
-    /// That the style changes before a bar.
+    /// The odds that the style changes before a block.
     restyle: Odds,
-    last: Beat,
+    last: Decision,
 }
 
 impl Habits {
@@ -91,7 +91,11 @@ impl Habits {
         Habits {
             style: Style::roll(frames.as_ref(), &mut dice),
             restyle: [0, 0, 32, 96][dice.below(4)],
-            last: Beat { is_frame: dice.chance(0.5), is_held: false, choice: dice.bits() as u32 },
+            last: Decision {
+                is_frame: dice.chance(0.5),
+                is_held: false,
+                choice: dice.bits() as u32,
+            },
             frames,
             dice,
         }
@@ -99,9 +103,9 @@ impl Habits {
 
     /// Decides the next few steps.
     ///
-    /// This is most of what a sweep costs. Deciding ahead, and without branches,
-    /// spares the processor a wrong guess at every step; and a dev build pays for every iterator.
-    pub fn fill(&mut self, bar: &mut [Beat; BEATS_PER_BAR]) {
+    /// This is most of what a sweep costs. It has no branches, which would be mispredicted at every
+    /// step, and no iterators, which are slow in a dev build.
+    pub fn fill(&mut self, block: &mut [Decision; BLOCK_STEPS]) {
         if self.dice.bits() & 255 < self.restyle {
             self.style = Style::roll(self.frames.as_ref(), &mut self.dice);
         }
@@ -109,7 +113,7 @@ impl Habits {
             self.style;
         let (mut is_frame, mut choice, mut at) = (self.last.is_frame, self.last.choice as u64, 0);
         let mut counter = self.dice.bits();
-        while at < BEATS_PER_BAR {
+        while at < BLOCK_STEPS {
             // wyrand: half the work of `Dice`.
             counter = counter.wrapping_add(0x2d35_8dcc_aa6c_78a5);
             let wide = (counter as u128).wrapping_mul((counter ^ 0x8bb8_4b93_962e_acc9) as u128);
@@ -119,10 +123,10 @@ impl Habits {
             let is_held = (roll >> 8) & 255 < hold;
             is_frame = roll & 255 < either(is_frame, after_frame, after_input);
             choice = either(is_frame | is_held, choice, new);
-            bar[at] = Beat { is_frame, is_held, choice: choice as u32 };
+            block[at] = Decision { is_frame, is_held, choice: choice as u32 };
             at += 1;
         }
-        self.last = bar[BEATS_PER_BAR - 1];
+        self.last = block[BLOCK_STEPS - 1];
     }
 
     #[inline]

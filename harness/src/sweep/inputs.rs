@@ -1,11 +1,12 @@
 //! Where a sweep's inputs come from.
 
+use std::sync::Arc;
+
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use crate::dice::Dice;
-use crate::game::{Input, View};
-use crate::suite::Suite;
+use crate::shrink::Draws;
 
 /// The most simplifications of one value that are tried.
 const SIMPLIFICATIONS_MAX: usize = 512;
@@ -13,12 +14,22 @@ const SIMPLIFICATIONS_MAX: usize = 512;
 pub(super) type Chooser<I, V> = Box<dyn Fn(&V, &mut Dice) -> Option<I> + Send + Sync>;
 
 /// Starts a run's draws on that run's thread, since a boxed strategy is not `Send`.
-pub(super) struct Opener<I>(Box<dyn Fn(TestRunner) -> Box<dyn Draws<I>> + Send + Sync>);
+pub(crate) struct Opener<I>(Box<dyn Fn(TestRunner) -> Box<dyn Draws<I>> + Send + Sync>);
 
-pub(super) enum Source<I, V> {
+pub(crate) enum Source<I, V> {
     List(Vec<I>),
     View(Chooser<I, V>),
-    Strategy(Opener<I>),
+    Strategy(Arc<Opener<I>>),
+}
+
+impl<I, V> Source<I, V> {
+    pub fn strategy<S>(strategy: impl Fn() -> S + Send + Sync + 'static) -> Self
+    where
+        S: Strategy<Value = I> + 'static,
+    {
+        let open = Opener(Box::new(move |runner| Box::new(Drawing(strategy(), runner))));
+        Source::Strategy(Arc::new(open))
+    }
 }
 
 impl<I> Opener<I> {
@@ -31,14 +42,6 @@ impl<I> Opener<I> {
         let random = TestRng::from_seed(RngAlgorithm::XorShift, &seed);
         self.0(TestRunner::new_with_rng(config, random))
     }
-}
-
-/// The values of a strategy, one after another.
-pub(super) trait Draws<I> {
-    fn value(&mut self) -> I;
-
-    /// Offers simpler and simpler forms of the next value, steered by whether each `still_fails`.
-    fn simplify_next(&mut self, still_fails: &mut dyn FnMut(I) -> bool);
 }
 
 struct Drawing<S>(S, TestRunner);
@@ -67,37 +70,5 @@ impl<S: Strategy + 'static> Draws<S::Value> for Drawing<S> {
             }
             has_failed = still_fails(tree.current());
         }
-    }
-}
-
-impl<I: Input, V: View> Suite<I, V> {
-    /// Sweeps with inputs from a list, the simplest first: shrinking prefers the earlier ones.
-    /// Several sources of inputs may be added, and each run mixes them in its own way.
-    pub fn inputs(mut self, inputs: impl IntoIterator<Item = I>) -> Self {
-        self.sweep.sources.push(Source::List(inputs.into_iter().collect()));
-        self
-    }
-
-    /// Sweeps with inputs chosen from the current view, such as an aimed shot or a legal move.
-    /// Return `None` when there is nothing to do.
-    pub fn inputs_from_view(
-        mut self,
-        choose: impl Fn(&V, &mut Dice) -> Option<I> + Send + Sync + 'static,
-    ) -> Self {
-        self.sweep.sources.push(Source::View(Box::new(choose)));
-        self
-    }
-
-    /// Sweeps with inputs from any proptest strategy, which also simplifies them in a failure.
-    pub fn inputs_from_strategy<S>(
-        mut self,
-        strategy: impl Fn() -> S + Send + Sync + 'static,
-    ) -> Self
-    where
-        S: Strategy<Value = I> + 'static,
-    {
-        let open = Opener(Box::new(move |runner| Box::new(Drawing(strategy(), runner))));
-        self.sweep.sources.push(Source::Strategy(open));
-        self
     }
 }

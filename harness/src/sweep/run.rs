@@ -3,19 +3,16 @@
 use std::mem::needs_drop;
 use std::sync::Mutex;
 
-use playproof_reports::script::Start;
+use playproof_reports::script::{Start, Step};
 use rustc_hash::FxHashSet;
 
 use super::Sweep;
-use super::archive::{Archive, Leg, Visit};
-use super::judge::Cause;
-use super::player::Player;
+use super::archive::{Archive, Segment, Visit};
+use super::generator::Generator;
 use crate::dice::Dice;
-use crate::game::{AnyGame, Input, View, play_step};
-use crate::guard::{guarded, raise};
-use crate::rule::Rule;
+use crate::game::{Input, View};
+use crate::play::{AnyGame, Cause, Cloner, Rule, RuleId, Stop, begin_run, budgeted, guarded, lock};
 use crate::shape::fingerprint;
-use crate::{mutation, watch};
 
 /// The most steps that are played before the rules see them. Without a hint, states are counted
 /// from one view in this many: hashing a view costs more than most steps do.
@@ -40,123 +37,148 @@ pub(super) struct Plan {
 
 /// What a run did. A depth counts the steps from a fresh game.
 pub(super) struct Played<I, V> {
-    pub leg: Leg<I>,
-    /// The steps played again to get to where the leg begins.
-    pub replayed: usize,
-    /// The rules that failed, each with its depth.
-    pub broken: Vec<(usize, usize, Cause)>,
+    pub segment: Segment<I>,
+    /// The steps played, with those replayed to get to where the segment begins.
+    pub steps: usize,
+    pub has_input: bool,
+    /// The failures of rules.
+    pub broken: Vec<Stop>,
     /// The `sometimes` that came up.
-    pub met: Vec<usize>,
-    /// The depth at which the game could not go on.
-    pub crash: Option<(usize, Cause)>,
+    pub met: Vec<RuleId>,
+    /// Where the game could not go on.
+    pub crash: Option<Stop>,
     pub visits: Vec<Visit<I, V>>,
     /// The fingerprints of a few views.
     pub samples: Vec<u64>,
 }
 
 impl<I, V> Played<I, V> {
-    fn settle(&mut self, index: usize, rule: &Rule<V>, depth: usize) {
+    fn decide(&mut self, rule: &Rule<V>, step: usize) {
         match rule.is_invariant() {
-            true => self.broken.push((index, depth, Cause::Broke)),
-            false => self.met.push(index),
+            true => self.broken.push(Stop { step, cause: Cause::Broke(rule.id) }),
+            false => self.met.push(rule.id),
         }
+    }
+
+    /// Counts the run's steps, and frees them on its own thread unless they are needed later.
+    fn finish(mut self) -> Self {
+        let steps = &mut self.segment.steps;
+        self.steps += steps.len();
+        self.has_input = steps.iter().any(|step| matches!(step, Step::Input(_)));
+        if self.broken.is_empty() && self.crash.is_none() && self.visits.is_empty() {
+            *steps = Vec::new();
+        }
+        self
     }
 }
 
-/// Plays a run against the `open` rules. What it plays never depends on them, but for stopping
-/// once they have all failed.
+/// Plays a run against the `open` rules. They do not affect its steps, except that it stops once
+/// they have all failed.
 pub(super) fn play<I: Input, V: View>(
     sweep: &Sweep<I, V>,
     archive: &Archive<I, V>,
     plan: Plan,
-    open: &[usize],
+    open: &[&Rule<V>],
 ) -> Played<I, V> {
-    watch::begin_run(plan.run);
-    let mut panicked: Vec<(usize, usize, Cause)> = Vec::new();
+    begin_run(plan.run);
+    let mut panicked: Vec<Stop> = Vec::new();
     loop {
-        let is_open = |rule: &&usize| panicked.iter().all(|(other, ..)| other != *rule);
-        let mut run = Run::new(sweep, archive, plan, open.iter().filter(is_open));
-        let ended = guarded(|| mutation::budgeted(|| run.play()));
-        let depth = run.depth;
+        let is_open = |rule: &&Rule<V>| panicked.iter().all(|it| it.cause.rule() != Some(rule.id));
+        let mut run =
+            Run::new(sweep, archive, plan, open.iter().copied().filter(is_open).collect());
+        let (ended, step) = (guarded(|| budgeted(|| run.play())), run.depth);
         match (ended, run.testing) {
             // Guarding each rule at each step would cost more than the rules do. So a rule that
             // panics ends the run, which is then played again without it.
             (Err(panic), Some(rule)) => {
-                panicked.push((rule, depth, Cause::Panic(panic)));
+                panicked.push(Stop { step, cause: Cause::Panic(panic, Some(rule)) });
                 continue;
             }
-            (Err(panic), None) => run.played.crash = Some((depth, panic.into())),
-            (Ok(()), _) => {}
+            (Err(panic), None) => run.played.crash = Some(Stop { step, cause: panic.into() }),
+            (Ok(Err(cause)), _) => run.played.crash = Some(Stop { step, cause }),
+            (Ok(Ok(())), _) => {}
         }
         run.played.broken.append(&mut panicked);
-        return run.played;
+        return run.played.finish();
     }
 }
 
 struct Run<'a, I, V> {
     sweep: &'a Sweep<I, V>,
     archive: &'a Archive<I, V>,
+    cloner: Option<&'a Cloner<I, V>>,
     plan: Plan,
     dice: Dice,
-    open: Vec<(usize, &'a Rule<V>)>,
+    open: Vec<&'a Rule<V>>,
     /// The rule that is being called, and is to blame for a panic.
-    testing: Option<usize>,
+    testing: Option<RuleId>,
     depth: usize,
     visited: FxHashSet<u64>,
     played: Played<I, V>,
 }
 
 impl<'a, I: Input, V: View> Run<'a, I, V> {
-    fn new<'o>(
+    fn new(
         sweep: &'a Sweep<I, V>,
         archive: &'a Archive<I, V>,
         plan: Plan,
-        open: impl Iterator<Item = &'o usize>,
+        open: Vec<&'a Rule<V>>,
     ) -> Self {
         let mut dice = Dice::stream(sweep.seed, plan.run as u64);
         let from = plan.from.map(|state| archive.state(state).place);
         let mut start = Start::default();
         (start.seed, start.level) = (dice.bits(), plan.level);
-        // Skipping a draw keeps the runs of a seed as users have them.
+        // This draw is unused, but removing it would change the runs of every seed.
         dice.bits();
         let start = from.map_or(start, |place| archive.start_of(place).clone());
         let steps = Vec::with_capacity(plan.steps_max.min(1024));
         let played = Played {
-            leg: Leg { run: plan.run, start, from, steps },
-            replayed: 0,
+            segment: Segment { run: plan.run, start, from, steps },
+            steps: 0,
+            has_input: false,
             broken: Vec::new(),
             met: Vec::new(),
             crash: None,
             visits: Vec::new(),
             samples: Vec::new(),
         };
-        let open = open.map(|&rule| (rule, &sweep.suite.rules[rule])).collect();
-        let visited = FxHashSet::default();
-        Run { sweep, archive, plan, dice, open, testing: None, depth: 0, visited, played }
+        let (cloner, visited) =
+            (sweep.judge.player.factory.cloner.as_deref(), FxHashSet::default());
+        Run { sweep, archive, cloner, plan, dice, open, testing: None, depth: 0, visited, played }
     }
 
-    fn play(&mut self) {
-        let (sweep, settings) = (self.sweep, &self.sweep.suite.sweep);
-        self.played.crash = self.plan.hangs_at.map(|depth| (depth, Cause::Hang));
-        let Some((game, now)) = self.begin() else { return };
-        if self.plan.from.is_none() && self.test_rules(None, &now) {
-            return;
+    fn play(&mut self) -> Result<(), Cause> {
+        let Sweep { settings, seed, mode, .. } = self.sweep;
+        if let Some(step) = self.plan.hangs_at {
+            self.played.crash = Some(Stop { step, cause: Cause::Hang });
+            if step <= self.played.segment.depth() {
+                return Ok(());
+            }
         }
-        let player = Player::new(settings, sweep.seed, self.plan.run, self.dice.clone());
+        let (game, now) = self.begin()?;
+        if self.plan.from.is_none() && self.test_rules(None, &now) {
+            return Ok(());
+        }
+        let generator = Generator::new(settings, *seed, self.plan.run, self.dice.clone());
         // A view that owns something might share it with the game, and change while it waited. And
         // a mutant that breaks a rule must not be given the chance to hang before that is seen.
         let can_wait = !needs_drop::<V>() && size_of::<V>() <= WAITING_VIEW_BYTES_MAX;
         let is_plain =
-            settings.hint.is_none() && self.plan.hangs_at.is_none() && !mutation::is_on();
-        match can_wait && is_plain && player.is_blind() {
-            true => self.play_in_stretches(game, now, player),
-            false => self.play_step_by_step(game, now, player),
+            settings.hint.is_none() && self.plan.hangs_at.is_none() && !mode.is_verdict_only;
+        match can_wait && is_plain && generator.ignores_view() {
+            true => self.play_in_stretches(game, now, generator),
+            false => self.play_step_by_step(game, now, generator),
         }
     }
 
-    fn play_step_by_step(&mut self, mut game: AnyGame<I, V>, mut now: V, mut player: Player<I, V>) {
-        let hint = self.sweep.suite.sweep.hint.as_ref();
-        let is_sampled = hint.is_none() && !mutation::is_on();
+    fn play_step_by_step(
+        &mut self,
+        mut game: AnyGame<I, V>,
+        mut now: V,
+        mut generator: Generator<I, V>,
+    ) -> Result<(), Cause> {
+        let (hint, is_pair) = (self.sweep.settings.hint.as_deref(), self.sweep.is_pair());
+        let is_sampled = hint.is_none() && !self.sweep.mode.is_verdict_only;
         let mut last_hint = hint.map(|hint| hint(&now));
         if let Some(fresh) = last_hint.filter(|_| self.depth == 0) {
             self.visit(fresh, None, &game);
@@ -164,15 +186,17 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         let hangs_at = self.plan.hangs_at.unwrap_or(usize::MAX);
         let depth_max = self.depth + self.plan.steps_max;
         while self.depth < depth_max {
-            let Some(step) = player.next(&now) else { break };
+            let Some(step) = generator.next(&now) else { break };
             self.depth += 1;
-            let step = self.played.leg.steps.push_mut(step);
+            let step = self.played.segment.steps.push_mut(step);
             if self.depth == hangs_at {
-                return;
+                return Ok(());
             }
-            let next = play_step(&mut game, step);
-            if self.test_rules(Some(&now), &next) {
-                return;
+            let next = game.play(step);
+            if is_pair {
+                game.verify()?;
+            } else if self.test_rules(Some(&now), &next) {
+                return Ok(());
             }
             now = next;
             if let Some(hint) = hint {
@@ -187,34 +211,42 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         if is_sampled {
             self.played.samples.extend(fingerprint(&now));
         }
+        Ok(())
     }
 
     /// Gives what [`Self::play_step_by_step`] gives, several times faster on a cheap game: choosing,
     /// playing and each rule become tight loops, with no dynamic call inside.
-    fn play_in_stretches(&mut self, mut game: AnyGame<I, V>, now: V, mut player: Player<I, V>) {
+    fn play_in_stretches(
+        &mut self,
+        mut game: AnyGame<I, V>,
+        now: V,
+        mut generator: Generator<I, V>,
+    ) -> Result<(), Cause> {
         let mut views = Vec::with_capacity(STRETCH_STEPS + 1);
         views.push(now);
         loop {
-            let (begun, steps) = (self.depth, &mut self.played.leg.steps);
+            let (begun, steps) = (self.depth, &mut self.played.segment.steps);
             let count = STRETCH_STEPS.min(self.plan.steps_max - begun);
-            let ended = guarded(|| player.extend(steps, count, &views[0]));
+            let ended = guarded(|| generator.extend(steps, count, &views[0]));
             let ended = guarded(|| game.play_all(&steps[begun..], &mut views)).and(ended);
             let (played, chosen) = (views.len() - 1, steps.len() - begun);
             if self.test_rules_among(&views) {
-                return;
+                return Ok(());
             }
             let sampled = match self.sampled_step() {
                 0 => STRETCH_STEPS,
                 step => step,
             };
             self.played.samples.extend(views.get(sampled).and_then(|view| fingerprint(view).ok()));
-            // A step in which the game panicked has no view.
+            // A step that failed has no view.
             self.depth = begun + chosen.min(played + 1);
-            self.played.leg.steps.truncate(self.depth);
-            ended.unwrap_or_else(|panic| raise(panic));
+            self.played.segment.steps.truncate(self.depth);
+            game.verify()?;
+            ended?;
             views.drain(..played);
             if played < STRETCH_STEPS {
-                return self.played.samples.extend(fingerprint(&views[0]));
+                self.played.samples.extend(fingerprint(&views[0]));
+                return Ok(());
             }
         }
     }
@@ -225,74 +257,75 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         self.plan.run % STRETCH_STEPS
     }
 
-    /// The game where the run begins, unless it hangs on the way there.
-    fn begin(&mut self) -> Option<(AnyGame<I, V>, V)> {
-        let leg = &self.played.leg;
-        if self.plan.hangs_at.is_some_and(|depth| depth <= leg.depth()) {
-            return None;
-        }
+    /// The game where the run begins, and its view.
+    fn begin(&mut self) -> Result<(AnyGame<I, V>, V), Cause> {
+        let (segment, is_pair) = (&self.played.segment, self.sweep.is_pair());
         let state = self.plan.from.map(|state| self.archive.state(state));
         if let Some(snapshot) = state.and_then(|state| state.snapshot.as_ref()) {
-            self.depth = leg.depth();
-            let mut game = watch::lock(snapshot).copy();
+            self.depth = segment.depth();
+            let mut game = lock(snapshot).copy();
             let view = game.view();
-            return Some((game, view));
+            return Ok((game, view));
         }
-        let mut game = (self.sweep.factory)(&leg.start);
+        let mut game = self.sweep.judge.player.factory.build(&segment.start);
         let mut view = game.view();
-        for step in self.archive.way_to(leg.from).into_iter().flatten() {
+        for step in self.archive.way_to(segment.from).into_iter().flatten() {
+            if is_pair {
+                game.verify()?;
+            }
             self.depth += 1;
-            view = play_step(&mut game, step);
+            view = game.play(step);
         }
-        self.played.replayed = self.depth;
-        Some((game, view))
+        game.verify()?;
+        self.played.steps = self.depth;
+        Ok((game, view))
     }
 
     /// Returns whether the run has nothing left to find out.
     #[inline(always)]
     fn test_rules(&mut self, was: Option<&V>, now: &V) -> bool {
-        let (mut rules, mut is_any_settled) = (&*self.open, false);
-        while let [(index, rule), rest @ ..] = rules {
-            self.testing = Some(*index);
-            if rule.is_settled_by(was, now) {
-                is_any_settled = true;
-                self.played.settle(*index, rule, self.depth);
+        let (mut rules, mut is_any_decided) = (&*self.open, false);
+        while let [rule, rest @ ..] = rules {
+            self.testing = Some(rule.id);
+            if rule.is_decided_by(was, now) {
+                is_any_decided = true;
+                self.played.decide(rule, self.depth);
             }
             rules = rest;
         }
         self.testing = None;
-        is_any_settled && self.close_settled()
+        is_any_decided && self.close_decided()
     }
 
     /// Like [`Self::test_rules`], for the steps between `views`.
     fn test_rules_among(&mut self, views: &[V]) -> bool {
-        let (begun, mut is_any_settled) = (self.depth, false);
-        for &(index, rule) in &self.open {
-            (self.testing, self.depth) = (Some(index), begun);
-            if rule.is_settled_among(views, &mut self.depth) {
-                is_any_settled = true;
-                self.played.settle(index, rule, self.depth);
+        let (begun, mut is_any_decided) = (self.depth, false);
+        for &rule in &self.open {
+            (self.testing, self.depth) = (Some(rule.id), begun);
+            if rule.is_decided_among(views, &mut self.depth) {
+                is_any_decided = true;
+                self.played.decide(rule, self.depth);
             }
         }
         self.testing = None;
-        is_any_settled && self.close_settled()
+        is_any_decided && self.close_decided()
     }
 
     #[cold]
-    fn close_settled(&mut self) -> bool {
+    fn close_decided(&mut self) -> bool {
         let Played { broken, met, .. } = &self.played;
-        self.open.retain(|(rule, _)| {
-            !met.contains(rule) && broken.iter().all(|(other, ..)| other != rule)
+        self.open.retain(|rule| {
+            !met.contains(&rule.id) && broken.iter().all(|it| it.cause.rule() != Some(rule.id))
         });
         // A `sometimes` goes on being counted in later runs, which must not depend on this one.
-        (self.open.is_empty() && met.is_empty()) || (mutation::fails_fast() && !broken.is_empty())
+        (self.open.is_empty() && met.is_empty())
+            || (self.sweep.mode.fails_fast && !broken.is_empty())
     }
 
     fn visit(&mut self, hint: u64, came_from: Option<u64>, game: &AnyGame<I, V>) {
         if self.visited.insert(hint) {
-            let cloner = self.sweep.suite.sweep.cloner;
-            let cloner = cloner.filter(|_| self.archive.wants_snapshot(hint, self.depth));
-            let snapshot = cloner.and_then(|keep_copy| keep_copy(game)).map(Mutex::new);
+            let cloner = self.cloner.filter(|_| self.archive.wants_snapshot(hint, self.depth));
+            let snapshot = cloner.and_then(|cloner| (cloner.copy)(game)).map(Mutex::new);
             self.played.visits.push(Visit { hint, came_from, depth: self.depth, snapshot });
         }
     }

@@ -9,18 +9,14 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use playproof_reports::check::Coverage;
-use playproof_reports::script::Step;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Sweep;
 use super::archive::Archive;
-use super::failure::{Failure, Origin};
-use super::judge::Cause;
 use super::run::{self, Plan, Played};
+use super::{Sweep, Swept};
 use crate::game::{Input, View};
-use crate::mutation;
-use crate::watch::{self, Hang};
+use crate::play::{Failure, Hang, Rule, Stop};
 
 const BATCH_RUNS_MAX: usize = 1024;
 
@@ -37,31 +33,17 @@ const DEPTH_RUNS_MAX: usize = 50;
 /// The most views that are counted without a hint.
 const SAMPLES_MAX: usize = 1 << 20;
 
-/// The result of a sweep.
-pub(super) struct Swept<I> {
-    /// For each of the suite's rules, its first failure.
-    pub broken: Vec<Option<Failure<I>>>,
-    /// For each of the suite's rules, the runs in which it came up.
-    pub hits: Vec<usize>,
-    /// The panic, hang or difference from a twin that ended the sweep.
-    pub crash: Option<Failure<I>>,
-    /// Whether a rule's failure ended the sweep, because one failure is all that is wanted.
-    pub is_stopped: bool,
-    pub coverage: Coverage,
-    pub has_input: bool,
-    /// Whether it ran to its end.
-    pub is_whole: bool,
-}
-
-pub(super) fn sweep<I: Input, V: View>(sweep: &Arc<Sweep<I, V>>) -> Swept<I> {
-    // A thread that hangs takes its script with it. But the seed decides every run, so the sweep
-    // is played again, up to the step before.
-    let mut first_hang: Option<Hang> = None;
-    loop {
-        let (played, seconds_max) = (Arc::clone(sweep), sweep.suite.step_seconds_max);
-        match watch::run(seconds_max, move || Schedule::new(&played, first_hang).play()) {
-            Ok(swept) => return swept,
-            Err(hang) => first_hang = Some(hang),
+impl<I: Input, V: View> Sweep<I, V> {
+    pub fn play(self: &Arc<Self>) -> Swept<I> {
+        // The script of a hang is lost with its thread. But the seed decides every run, so the
+        // sweep is played again, up to the step before.
+        let mut first_hang = None;
+        loop {
+            let sweep = Arc::clone(self);
+            match self.judge.player.watch.run(move || Schedule::new(&sweep, first_hang).play()) {
+                Ok(swept) => return swept,
+                Err(hang) => first_hang = Some(hang),
+            }
         }
     }
 }
@@ -71,51 +53,57 @@ struct Schedule<'a, I, V> {
     hang: Option<Hang>,
     archive: Archive<I, V>,
     /// The rules that are still being tested.
-    open: Vec<usize>,
+    open: Vec<&'a Rule<V>>,
     samples: FxHashSet<u64>,
     swept: Swept<I>,
 }
 
 impl<'a, I: Input, V: View> Schedule<'a, I, V> {
     fn new(sweep: &'a Sweep<I, V>, hang: Option<Hang>) -> Self {
-        let rules = &sweep.suite.rules;
         let swept = Swept {
-            broken: rules.iter().map(|_| None).collect(),
-            hits: vec![0; rules.len()],
+            broken: Vec::new(),
+            hits: FxHashMap::default(),
             crash: None,
-            is_stopped: false,
+            is_interrupted: false,
             coverage: Coverage::default(),
             has_input: false,
             is_whole: false,
         };
-        let (open, samples) = (sweep.rules.clone(), FxHashSet::default());
-        Schedule { sweep, hang, archive: Archive::new(), open, samples, swept }
+        let open = sweep.judge.rules.iter().map(|rule| &**rule).collect();
+        Schedule {
+            sweep,
+            hang,
+            archive: Archive::new(),
+            open,
+            samples: FxHashSet::default(),
+            swept,
+        }
     }
 
     fn play(mut self) -> Swept<I> {
         while !self.is_settled() {
             let plans = self.plan_batch();
             if plans.is_empty() {
-                self.swept.is_whole = !mutation::is_on();
+                self.swept.is_whole = !self.sweep.mode.is_verdict_only;
                 break;
             }
             for played in self.play_batch(plans) {
-                self.archive.add(played.leg, played.visits);
+                self.archive.add(played.segment, played.visits);
             }
         }
         let coverage = &mut self.swept.coverage;
         coverage.states = self.archive.len() + self.samples.len();
-        coverage.is_every_state = self.sweep.suite.sweep.hint.is_some() && !self.archive.is_full();
+        coverage.is_every_state = self.sweep.settings.hint.is_some() && !self.archive.is_full();
         self.swept
     }
 
     fn is_settled(&self) -> bool {
-        let has_no_rule_left = self.open.is_empty() && !self.sweep.plays_twin();
-        has_no_rule_left || self.swept.crash.is_some() || self.swept.is_stopped
+        let has_no_rule_left = self.open.is_empty() && !self.sweep.is_pair();
+        has_no_rule_left || self.swept.crash.is_some() || self.swept.is_interrupted
     }
 
     fn plan_batch(&mut self) -> Vec<Plan> {
-        let (settings, done) = (&self.sweep.suite.sweep, self.swept.coverage);
+        let (settings, done) = (&*self.sweep.settings, self.swept.coverage);
         let size = match settings.hint {
             Some(_) => (done.runs / 128).max(EXPLORING_BATCH_RUNS_MIN),
             // A game that hangs at once should cost one thread, and not them all.
@@ -149,15 +137,13 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
 
     /// Returns the runs that have something for the archive.
     fn play_batch(&mut self, plans: Vec<Plan>) -> Vec<Played<I, V>> {
-        let mut ahead = Vec::new().into_iter();
-        if !mutation::is_on() && plans.len() > 1 {
-            ahead = play_in_parallel(self.sweep, &self.archive, &plans, &self.open).into_iter();
-        }
+        let is_shared = !self.sweep.mode.is_verdict_only && plans.len() > 1;
+        let mut ahead = if is_shared { self.play_in_parallel(&plans) } else { vec![] }.into_iter();
         let mut explored = Vec::new();
         for plan in plans {
-            let alone = || lighten(run::play(self.sweep, &self.archive, plan, &self.open));
-            let (played, tally) = ahead.next().flatten().unwrap_or_else(alone);
-            self.add(&played, tally);
+            let alone = || run::play(self.sweep, &self.archive, plan, &self.open);
+            let played = ahead.next().flatten().unwrap_or_else(alone);
+            self.add(&played);
             if self.is_settled() {
                 break;
             }
@@ -166,70 +152,48 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
         explored
     }
 
-    fn add(&mut self, played: &Played<I, V>, tally: Tally) {
-        let (swept, suite) = (&mut self.swept, &self.sweep.suite);
+    /// Plays the runs, except those that come after one which ends the whole sweep.
+    fn play_in_parallel(&self, plans: &[Plan]) -> Vec<Option<Played<I, V>>> {
+        let (open, last_needed) = (&self.open, AtomicUsize::new(usize::MAX));
+        let play = |&plan: &Plan| {
+            if plan.run > last_needed.load(Relaxed) {
+                return None;
+            }
+            let played = run::play(self.sweep, &self.archive, plan, open);
+            if played.crash.is_some() || (!open.is_empty() && played.broken.len() == open.len()) {
+                last_needed.fetch_min(plan.run, Relaxed);
+            }
+            Some(played)
+        };
+        plans.par_iter().map(play).collect()
+    }
+
+    fn add(&mut self, played: &Played<I, V>) {
+        let (swept, mode) = (&mut self.swept, self.sweep.mode);
         swept.coverage.runs += 1;
-        swept.coverage.steps += tally.steps;
-        swept.has_input |= tally.has_input;
+        swept.coverage.steps += played.steps;
+        swept.has_input |= played.has_input;
         if self.samples.len() < SAMPLES_MAX {
             self.samples.extend(&played.samples);
         }
-        let failure = |depth: usize, cause: &Cause| {
-            let (script, lineage) = self.archive.script(&played.leg, depth);
-            let origin = Origin::Run { run: played.leg.run, lineage };
-            Some(Failure { cause: cause.clone(), script, origin })
+        let failure = |stop: &Stop| {
+            let (script, lineage) = self.archive.script(&played.segment);
+            (Failure::new(script, stop.clone()), lineage)
         };
-        for (rule, depth, cause) in &played.broken {
-            if swept.broken[*rule].is_none() {
-                swept.broken[*rule] = failure(*depth, cause);
-                swept.is_stopped = mutation::fails_fast();
-                self.open.retain(|open| open != rule);
+        for stop in &played.broken {
+            let rule = stop.cause.rule();
+            if swept.broken.iter().all(|(known, _)| known.cause.rule() != rule) {
+                swept.broken.push(failure(stop));
+                swept.is_interrupted = mode.fails_fast;
+                self.open.retain(|open| Some(open.id) != rule);
             }
         }
         for &rule in &played.met {
-            swept.hits[rule] += 1;
-            if mutation::is_on() && suite.has_invariant() {
-                self.open.retain(|&open| open != rule);
+            *swept.hits.entry(rule).or_default() += 1;
+            if mode.is_verdict_only && self.sweep.has_invariant {
+                self.open.retain(|open| open.id != rule);
             }
         }
-        swept.crash = played.crash.as_ref().and_then(|(depth, cause)| failure(*depth, cause));
+        swept.crash = played.crash.as_ref().map(failure);
     }
-}
-
-/// Plays the runs, but for those that come after one which settles the whole sweep.
-fn play_in_parallel<I: Input, V: View>(
-    sweep: &Sweep<I, V>,
-    archive: &Archive<I, V>,
-    plans: &[Plan],
-    open: &[usize],
-) -> Vec<Option<(Played<I, V>, Tally)>> {
-    let last_needed = AtomicUsize::new(usize::MAX);
-    let play = |&plan: &Plan| {
-        if plan.run > last_needed.load(Relaxed) {
-            return None;
-        }
-        let played = run::play(sweep, archive, plan, open);
-        if played.crash.is_some() || (!open.is_empty() && played.broken.len() == open.len()) {
-            last_needed.fetch_min(plan.run, Relaxed);
-        }
-        Some(lighten(played))
-    };
-    plans.par_iter().map(play).collect()
-}
-
-/// What is counted of a run's steps.
-struct Tally {
-    steps: usize,
-    has_input: bool,
-}
-
-/// Counts a run's steps and frees them on the run's own thread, unless they are needed later.
-fn lighten<I, V>(mut played: Played<I, V>) -> (Played<I, V>, Tally) {
-    let steps = &mut played.leg.steps;
-    let has_input = steps.iter().any(|step| matches!(step, Step::Input(_)));
-    let tally = Tally { steps: played.replayed + steps.len(), has_input };
-    if played.broken.is_empty() && played.crash.is_none() && played.visits.is_empty() {
-        *steps = Vec::new();
-    }
-    (played, tally)
 }

@@ -1,0 +1,126 @@
+//! Chooses the steps of one run: its habits, applied to the suite's sources of inputs.
+
+use playproof_reports::script::Step;
+
+use super::habits::{BLOCK_STEPS, Decision, Habits};
+use super::inputs::{Chooser, Source};
+use super::settings::Settings;
+use crate::dice::Dice;
+use crate::shrink::Draws;
+
+/// One source of inputs, as one run uses it.
+enum OpenSource<'a, I, V> {
+    List(&'a [I]),
+    /// A chooser, and the seed of the dice that last gave an input.
+    View(&'a Chooser<I, V>, Option<u64>),
+    /// A strategy's draws, and the last of them.
+    Strategy(Box<dyn Draws<I>>, Option<I>),
+}
+
+pub(super) struct Generator<'a, I, V> {
+    sources: Box<[OpenSource<'a, I, V>]>,
+    habits: Habits,
+    block: [Decision; BLOCK_STEPS],
+    played: usize,
+}
+
+impl<'a, I: Clone, V> Generator<'a, I, V> {
+    pub fn new(settings: &'a Settings<I, V>, seed: u64, run: usize, dice: Dice) -> Self {
+        let sources = settings.sources.iter().enumerate().map(|(index, source)| match source {
+            Source::List(all) => OpenSource::List(all),
+            Source::View(choose) => OpenSource::View(choose, None),
+            Source::Strategy(strategy) => {
+                OpenSource::Strategy(strategy.draws(seed, run, index), None)
+            }
+        });
+        let habits = Habits::new(settings.frame_seconds.clone(), dice);
+        Generator { sources: sources.collect(), habits, block: [Decision::default(); _], played: 0 }
+    }
+
+    /// The next step, or `None` if a turn-based game has no move left.
+    #[inline(always)]
+    pub fn next(&mut self, view: &V) -> Option<Step<I>> {
+        let at = self.played % BLOCK_STEPS;
+        if at == 0 {
+            self.habits.fill(&mut self.block);
+        }
+        self.played += 1;
+        let Decision { is_frame, is_held, choice } = self.block[at];
+        let count = self.sources.len();
+        if !is_frame && count > 0 {
+            // In 32.32 fixed point, the whole part picks the source and the fraction the item.
+            let share = choice as u64 * count as u64;
+            let (first, rest) = ((share >> 32) as usize, share & 0xffff_ffff);
+            if let OpenSource::List(all) = self.sources[first] {
+                return Some(Step::Input(item(all, rest)));
+            }
+            if let Some(input) = self.ask(first, rest, is_held, view) {
+                return Some(Step::Input(input));
+            }
+        }
+        if self.habits.has_frames() { Some(Step::Frame(self.habits.frame_seconds())) } else { None }
+    }
+
+    /// Whether it can choose steps before the game has played those before them.
+    pub fn ignores_view(&self) -> bool {
+        !self.sources.iter().any(|source| matches!(source, OpenSource::View(..)))
+    }
+
+    /// Adds up to `count` steps, the same that [`Self::next`] would give if `view` never changed.
+    pub fn extend(&mut self, steps: &mut Vec<Step<I>>, count: usize, view: &V) {
+        let end = self.played + count;
+        while self.played < end {
+            // The commonest suite has one list, and needs no choice of source at each step.
+            if let [OpenSource::List(all)] = *self.sources
+                && self.played.is_multiple_of(BLOCK_STEPS)
+            {
+                self.habits.fill(&mut self.block);
+                let decisions = &self.block[..BLOCK_STEPS.min(end - self.played)];
+                self.played += decisions.len();
+                steps.extend(decisions.iter().map(|decision| match decision.is_frame {
+                    true => Step::Frame(self.habits.frame_seconds()),
+                    false => Step::Input(item(all, decision.choice as u64)),
+                }));
+            } else if let Some(step) = self.next(view) {
+                steps.push(step);
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// Asks each source in turn, from the `first`, until one has an input.
+    fn ask(&mut self, first: usize, share: u64, is_held: bool, view: &V) -> Option<I> {
+        let mut index = first;
+        loop {
+            match &mut self.sources[index] {
+                OpenSource::List(all) => return Some(item(all, share)),
+                // A held choice is made again with the same dice, since it must still be legal.
+                OpenSource::View(choose, last_seed) => {
+                    let seed = match last_seed.take() {
+                        Some(seed) if is_held => seed,
+                        _ => self.habits.dice.bits(),
+                    };
+                    if let Some(input) = choose(view, &mut Dice::new(seed)) {
+                        *last_seed = Some(seed);
+                        return Some(input);
+                    }
+                }
+                OpenSource::Strategy(_, Some(last)) if is_held => return Some(last.clone()),
+                OpenSource::Strategy(draws, last) => {
+                    return Some(last.insert(draws.value()).clone());
+                }
+            }
+            index = (index + 1) % self.sources.len();
+            if index == first {
+                return None;
+            }
+        }
+    }
+}
+
+/// The item at a `share` of 2^32 of the way through a list.
+#[inline(always)]
+fn item<I: Clone>(all: &[I], share: u64) -> I {
+    all[((share * all.len() as u64) >> 32) as usize].clone()
+}
