@@ -1,7 +1,7 @@
-//! The harness's own negative controls: small games broken on purpose, each with a fixed twin.
+//! The harness's own negative controls: small games broken on purpose, each with a fixed version.
 //!
 //! Their tests show that the harness finds each bug, with a message that points at it, and passes
-//! each twin.
+//! each fixed version.
 
 pub mod frames;
 pub mod sweeps;

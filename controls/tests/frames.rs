@@ -1,8 +1,8 @@
-//! The gallery: for each kind of frame-rate bug, the matrix that finds it and passes its twin.
+//! The gallery: for each kind of frame-rate bug, the matrix that finds it and passes its fixed version.
 
 use playproof::matrix::{Expect, Frames, Plan};
 use playproof::{CheckResult, Outcome, Script, Start, Step, Suite};
-use playproof_controls::frames::Twin;
+use playproof_controls::frames::Version;
 use playproof_controls::frames::collisions::{Bullet, Item, WALL};
 use playproof_controls::frames::fixed_step::{EagerWorld, Key, Reads, Trigger, World};
 use playproof_controls::frames::jumps::{Climber, Jumper, Press, Puck};
@@ -11,13 +11,13 @@ use playproof_controls::frames::motion::{
 };
 use playproof_controls::frames::timers::{Gun, Mine, Round, Stopwatch};
 
-/// The last check must pass on the fixed twin, and say this of the broken one: its headline, then
+/// The last check must pass on the fixed version, and say this of the broken one: its headline, then
 /// what went wrong first.
 #[track_caller]
-fn assert_finds(results: impl Fn(Twin) -> Vec<CheckResult>, expected: [&str; 2]) {
-    let fixed = results(Twin::Fixed).pop().unwrap();
+fn assert_finds(results: impl Fn(Version) -> Vec<CheckResult>, expected: [&str; 2]) {
+    let fixed = results(Version::Fixed).pop().unwrap();
     assert_eq!(fixed.outcome, Outcome::Passed, "{}", fixed.message);
-    let broken = results(Twin::Broken).pop().unwrap();
+    let broken = results(Version::Broken).pop().unwrap();
     assert_eq!(broken.outcome, Outcome::Failed);
     let headline = broken.message.lines().next().unwrap();
     let first = broken.message.lines().find(|line| line.starts_with('[')).unwrap();
@@ -26,8 +26,8 @@ fn assert_finds(results: impl Fn(Twin) -> Vec<CheckResult>, expected: [&str; 2])
 
 #[test]
 fn integration_error_changes_a_jump() {
-    let results = |twin| {
-        Suite::new("jumper", move |_| Jumper::new(twin))
+    let results = |version| {
+        Suite::new("jumper", move |_| Jumper::new(version))
             .frame_rates("jump", |plan| {
                 plan.input(Press).wait(1.0).highest("height", |y| *y, Expect::same().within(2.5))
             })
@@ -44,8 +44,8 @@ fn integration_error_changes_a_jump() {
 
 #[test]
 fn a_kick_depends_on_its_frame() {
-    let results = |twin| {
-        Suite::new("puck", move |_| Puck::new(twin))
+    let results = |version| {
+        Suite::new("puck", move |_| Puck::new(version))
             .frame_rates("kick", |plan| {
                 plan.input(Press).wait(1.0).at_end("slid", |x| *x, Expect::same().within_percent(1))
             })
@@ -62,8 +62,8 @@ fn a_kick_depends_on_its_frame() {
 
 #[test]
 fn smoothing_by_the_frame_arrives_at_another_time() {
-    let results = |twin| {
-        Suite::new("camera", move |_| PerFrameCamera::new(twin))
+    let results = |version| {
+        Suite::new("camera", move |_| PerFrameCamera::new(version))
             .frame_rates("follows", |plan| {
                 plan.wait(5.0).time_until("arrival", |x| TARGET - x < 1.0, Expect::same())
             })
@@ -80,8 +80,8 @@ fn smoothing_by_the_frame_arrives_at_another_time() {
 
 #[test]
 fn a_lerp_overshoots_on_a_long_frame() {
-    let results = |twin| {
-        Suite::new("camera", move |_| LerpCamera::new(twin))
+    let results = |version| {
+        Suite::new("camera", move |_| LerpCamera::new(version))
             .runs(10)
             .always("never_passes_the_target", |x| *x <= TARGET)
             .frame_rates("follows", |plan| plan.wait(1.0))
@@ -98,8 +98,8 @@ fn a_lerp_overshoots_on_a_long_frame() {
 
 #[test]
 fn a_cooldown_drops_its_remainder() {
-    let results = |twin| {
-        Suite::new("gun", move |_| Gun::new(twin))
+    let results = |version| {
+        Suite::new("gun", move |_| Gun::new(version))
             .frame_rates("fires", |plan| plan.wait(3.0).at_end("shots", |n| *n, Expect::value(30)))
             .results()
     };
@@ -114,8 +114,8 @@ fn a_cooldown_drops_its_remainder() {
 
 #[test]
 fn whole_milliseconds_lengthen_a_round_even_at_60_fps() {
-    let results = |twin| {
-        Suite::new("round", move |_| Round::new(twin))
+    let results = |version| {
+        Suite::new("round", move |_| Round::new(version))
             .frame_rates("lasts", |plan| {
                 let plan = plan.only([Frames::Steady]).rates([60, 144]).wait(360.0);
                 plan.time_until("the end", |left| *left <= 0.0, Expect::value(300).within(0.001))
@@ -133,8 +133,8 @@ fn whole_milliseconds_lengthen_a_round_even_at_60_fps() {
 
 #[test]
 fn a_timer_that_finishes_twice_in_a_frame_pays_once() {
-    let results = |twin| {
-        Suite::new("mine", move |_| Mine::new(twin))
+    let results = |version| {
+        Suite::new("mine", move |_| Mine::new(version))
             .frame_rates("pays", |plan| plan.wait(6.0).at_end("coins", |n| *n, Expect::value(24)))
             .results()
     };
@@ -155,8 +155,8 @@ fn presses(plan: Plan<Key, u32>, held_seconds: f64) -> Plan<Key, u32> {
 
 #[test]
 fn just_pressed_in_a_fixed_step_repeats_and_loses_presses() {
-    let results = |twin| {
-        Suite::new("trigger", move |_| Trigger::new(twin, Reads::JustPressed))
+    let results = |version| {
+        Suite::new("trigger", move |_| Trigger::new(version, Reads::JustPressed))
             .frame_rates("fires_once", |plan| presses(plan, 0.15))
             .results()
     };
@@ -171,8 +171,8 @@ fn just_pressed_in_a_fixed_step_repeats_and_loses_presses() {
 
 #[test]
 fn a_tap_between_two_steps_is_never_seen() {
-    let results = |twin| {
-        Suite::new("trigger", move |_| Trigger::new(twin, Reads::IsDown))
+    let results = |version| {
+        Suite::new("trigger", move |_| Trigger::new(version, Reads::IsDown))
             .frame_rates("sees_taps", |plan| presses(plan, 0.008))
             .results()
     };
@@ -187,8 +187,8 @@ fn a_tap_between_two_steps_is_never_seen() {
 
 #[test]
 fn a_bullet_tunnels_through_a_thin_wall() {
-    let results = |twin| {
-        Suite::new("bullet", move |_| Bullet::new(twin))
+    let results = |version| {
+        Suite::new("bullet", move |_| Bullet::new(version))
             .runs(10)
             .each_step("never_crosses", |was, now| was > WALL.end() || now <= WALL.end())
             .frame_rates("flies", |plan| plan.wait(1.0))
@@ -205,8 +205,8 @@ fn a_bullet_tunnels_through_a_thin_wall() {
 
 #[test]
 fn one_long_frame_drops_an_item_through_the_floor() {
-    let results = |twin| {
-        Suite::new("item", move |_| Item::new(twin))
+    let results = |version| {
+        Suite::new("item", move |_| Item::new(version))
             .runs(10)
             .always("stays_on_the_floor", |y| *y >= 0.0)
             .frame_rates("rests", |plan| plan.wait(0.2))
@@ -223,8 +223,8 @@ fn one_long_frame_drops_an_item_through_the_floor() {
 
 #[test]
 fn a_frame_of_no_length_leaves_a_nan() {
-    let results = |twin| {
-        Suite::new("speedometer", move |_| Speedometer::new(twin))
+    let results = |version| {
+        Suite::new("speedometer", move |_| Speedometer::new(version))
             .runs(10)
             .always("is_finite", |reading| reading.is_finite())
             .frame_rates("reads", |plan| plan.wait(1.0))
@@ -241,8 +241,8 @@ fn a_frame_of_no_length_leaves_a_nan() {
 
 #[test]
 fn tiny_steps_are_cancelled_on_a_fast_computer() {
-    let results = |twin| {
-        Suite::new("creeper", move |_| Creeper::new(twin))
+    let results = |version| {
+        Suite::new("creeper", move |_| Creeper::new(version))
             .frame_rates("walks", |plan| plan.wait(1.0).progress("distance", |x| *x, 1.0))
             .results()
     };
@@ -257,8 +257,8 @@ fn tiny_steps_are_cancelled_on_a_fast_computer() {
 
 #[test]
 fn an_f32_clock_drifts_and_then_stops() {
-    let results = |twin| {
-        Suite::new("stopwatch", move |start| Stopwatch::new(twin, start))
+    let results = |version| {
+        Suite::new("stopwatch", move |start| Stopwatch::new(version, start))
             .frame_rates("keeps_time", |plan| {
                 plan.wait(2.0).at_end("shown", |shown| *shown, Expect::value(2).within(0.01))
             })
@@ -275,8 +275,8 @@ fn an_f32_clock_drifts_and_then_stops() {
 
 #[test]
 fn a_catch_up_loop_never_catches_up() {
-    let results = |twin| {
-        Suite::new("world", move |_| World::new(twin))
+    let results = |version| {
+        Suite::new("world", move |_| World::new(version))
             .runs(10)
             .each_step("a_burst_never_grows", |was, now| {
                 *was <= World::CHEAP_STEPS_MAX || now < was
@@ -295,26 +295,26 @@ fn a_catch_up_loop_never_catches_up() {
 
 #[test]
 fn a_catch_up_loop_that_never_returns_is_stopped_with_its_script() {
-    let result = |twin, step_seconds_max| {
-        let suite = Suite::new("world", move |_| EagerWorld::new(twin))
+    let result = |version, step_seconds_max| {
+        let suite = Suite::new("world", move |_| EagerWorld::new(version))
             .frame_rates("recovers", |plan| {
                 plan.only([Frames::Spikes]).wait(1.0).ends("is_calm", |steps| *steps <= 8)
             });
         suite.step_seconds_max(step_seconds_max).results().remove(0)
     };
-    assert_eq!(result(Twin::Fixed, 60.0).outcome, Outcome::Passed);
-    let broken = result(Twin::Broken, 0.5);
+    assert_eq!(result(Version::Fixed, 60.0).outcome, Outcome::Passed);
+    let broken = result(Version::Broken, 0.5);
     assert!(broken.message.starts_with("the game did not return"), "{}", broken.message);
     assert_eq!(broken.evidence.script.unwrap().steps, [Step::Frame(0.25)]);
 }
 
 #[test]
 fn a_solution_recorded_at_60_fps_misses_the_ledge_at_165() {
-    let results = |twin| {
+    let results = |version| {
         let mut solution = Script::new(Start::default());
         solution.steps.push(Step::Input(Press));
         solution.steps.extend(vec![Step::Frame(1.0 / 60.0); 45]);
-        Suite::new("climber", move |_| Climber::new(twin))
+        Suite::new("climber", move |_| Climber::new(version))
             .frame_rates("solution", |plan| plan.script(solution).ends("on_the_ledge", |on| *on))
             .results()
     };

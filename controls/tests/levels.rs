@@ -1,4 +1,4 @@
-//! Each claim about a level, on a vault that breaks it and on a twin that does not.
+//! Each claim about a level, on a vault that breaks it and on one that does not.
 
 use std::fs;
 

@@ -1,30 +1,30 @@
-//! The gallery: for each kind of bug, the check that finds it and passes its twin.
+//! The gallery: for each kind of bug, the check that finds it and passes its fixed version.
 
 use std::sync::Arc;
 
 use playproof::proptest::strategy::Strategy;
 use playproof::{CheckResult, Outcome, Suite, search};
-use playproof_controls::sweeps::Twin;
+use playproof_controls::sweeps::Version;
 use playproof_controls::sweeps::dungeon::{Dungeon, Hero};
 use playproof_controls::sweeps::inventory::{Action, Bag, Count};
 use playproof_controls::sweeps::level::{Level, Move};
 use playproof_controls::sweeps::soft_lock::{Manor, Player, Room};
 use playproof_controls::sweeps::{pause, saving, ties};
 
-/// The failure on the broken twin, once the fixed twin has passed.
+/// The failure on the broken version, once the fixed version has passed.
 #[track_caller]
-fn found(results: impl Fn(Twin) -> Vec<CheckResult>) -> CheckResult {
-    let fixed = results(Twin::Fixed).remove(0);
+fn found(results: impl Fn(Version) -> Vec<CheckResult>) -> CheckResult {
+    let fixed = results(Version::Fixed).remove(0);
     assert_eq!(fixed.outcome, Outcome::Passed, "{}", fixed.message);
-    let broken = results(Twin::Broken).remove(0);
+    let broken = results(Version::Broken).remove(0);
     assert_eq!(broken.outcome, Outcome::Failed, "{}", broken.message);
     broken
 }
 
 #[test]
 fn a_pause_on_the_finishing_frame_makes_a_timer_fire_on() {
-    let broken = found(|twin| {
-        Suite::new("arena", move |_| pause::Spawner::new(twin))
+    let broken = found(|version| {
+        Suite::new("arena", move |_| pause::Spawner::new(version))
             .inputs([pause::Key::Jump, pause::Key::Pause])
             .each_step("pause_holds", |was, now| !was.is_paused || now.enemies == was.enemies)
             .results()
@@ -42,11 +42,11 @@ fn a_pause_on_the_finishing_frame_makes_a_timer_fire_on() {
 
 #[test]
 fn hash_order_gives_one_seed_two_games() {
-    let broken = found(|twin| {
-        let suite = Suite::new("turret", move |_| ties::Turret::new(twin)).runs(200);
+    let broken = found(|version| {
+        let suite = Suite::new("turret", move |_| ties::Turret::new(version)).runs(200);
         suite.inputs([false, true]).deterministic("repeats").results()
     });
-    // Which enemies were hit, and how soon the two games parted, is the hash's own choice.
+    // Which enemies were hit, and how soon the two games differed, depends on hash order.
     let (_, message) = broken.message.split_once("): ").unwrap();
     assert_eq!(
         message.replace(|letter: char| letter.is_ascii_digit(), "#"),
@@ -59,10 +59,10 @@ fn hash_order_gives_one_seed_two_games() {
 
 #[test]
 fn a_hatch_taken_without_the_key_is_a_soft_lock() {
-    let broken = found(|twin| {
+    let broken = found(|version| {
         let rooms = [Room::Hall, Room::Store, Room::Cellar, Room::Garden];
         let level = search::Level::new(rooms, |now: &Player| *now, |now| now.room == Room::Garden);
-        Suite::new("manor", move |_| Manor::new(twin))
+        Suite::new("manor", move |_| Manor::new(version))
             .level("escape", level.never_stuck())
             .results()
     });
@@ -75,8 +75,8 @@ fn a_hatch_taken_without_the_key_is_a_soft_lock() {
 
 #[test]
 fn a_save_that_forgets_the_cooldown_lets_the_gun_fire_twice() {
-    let broken = found(|twin| {
-        let suite = Suite::new("gunner", move |_| saving::Gunner::new(twin)).runs(200);
+    let broken = found(|version| {
+        let suite = Suite::new("gunner", move |_| saving::Gunner::new(version)).runs(200);
         suite.inputs([saving::Key::Walk, saving::Key::Fire]).survives_saving("saves").results()
     });
     assert_eq!(broken.message, "saves broke in run 1 of 200 (shrunk from 16 steps to 2): after step 2, shots is 1 without \
@@ -87,8 +87,8 @@ fn a_save_that_forgets_the_cooldown_lets_the_gun_fire_twice() {
 
 #[test]
 fn a_bag_that_loses_arrows_parts_from_a_plain_count() {
-    let broken = found(|twin| {
-        Suite::new("bag", move |_| Bag::new(twin))
+    let broken = found(|version| {
+        Suite::new("bag", move |_| Bag::new(version))
             .inputs([Action::Shoot])
             .inputs_from_strategy(|| (1..=20u32).prop_map(Action::PickUp))
             .turn_based()
@@ -105,14 +105,14 @@ fn a_bag_that_loses_arrows_parts_from_a_plain_count() {
     );
 }
 
-fn dungeon(twin: Twin, level: &Level) -> Suite<Move, Hero> {
+fn dungeon(version: Version, level: &Level) -> Suite<Move, Hero> {
     let level = Arc::new(level.clone());
-    Suite::new("dungeon", move |_| Dungeon::new(twin, &level))
+    Suite::new("dungeon", move |_| Dungeon::new(version, &level))
         .inputs(Move::ALL)
         .always("health_is_never_negative", |hero| hero.health >= 0)
 }
 
-/// Only the hint finds the spikes, the fixed twin gets there too, and a search confirms how deep
+/// Only the hint finds the spikes, the fixed version gets there too, and a search confirms how deep
 /// they lie. Returns the length of the shrunk script.
 #[track_caller]
 fn deep_bug(
@@ -120,9 +120,9 @@ fn deep_bug(
     depth: usize,
     setup: fn(Suite<Move, Hero>) -> Suite<Move, Hero>,
 ) -> usize {
-    assert_eq!(dungeon(Twin::Broken, level).turn_based().results()[0].outcome, Outcome::Passed);
-    let broken = found(|twin| {
-        let suite = setup(dungeon(twin, level)).explore(|hero| (hero.x, hero.y, hero.has_key));
+    assert_eq!(dungeon(Version::Broken, level).turn_based().results()[0].outcome, Outcome::Passed);
+    let broken = found(|version| {
+        let suite = setup(dungeon(version, level)).explore(|hero| (hero.x, hero.y, hero.has_key));
         let results = suite.sometimes("steps_on_spikes", |hero| hero.health < 100).results();
         assert_eq!(results[1].outcome, Outcome::Passed, "{}", results[1].message);
         results
@@ -131,7 +131,7 @@ fn deep_bug(
     assert!(broken.message.contains("health: 100 -> -50"), "{}", broken.message);
 
     let whole_search = search::Level::new(Move::ALL, |hero: &Hero| *hero, |hero| hero.health < 0);
-    let proof = dungeon(Twin::Broken, level)
+    let proof = dungeon(Version::Broken, level)
         .runs(1)
         .level("depth", whole_search.par(depth))
         .results()

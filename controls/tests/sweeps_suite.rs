@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use playproof::{Suite, Suites};
-use playproof_controls::sweeps::Twin::{Broken, Fixed};
+use playproof_controls::sweeps::Version::{Broken, Fixed};
 use playproof_controls::sweeps::{pause, saving, ties};
 
 fn main() -> ExitCode {

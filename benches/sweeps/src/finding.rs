@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use playproof_controls::sweeps::Twin;
+use playproof_controls::sweeps::Version;
 use playproof_controls::sweeps::dungeon::Dungeon;
 use playproof_controls::sweeps::level::Level;
 
@@ -50,7 +50,7 @@ pub fn run() {
 
 fn cell(tester: Tester, steps: usize, level: fn(u64) -> Level) -> String {
     let found = (0..SEEDS).filter_map(|seed| {
-        let game = Counted::new(Dungeon::new(Twin::Broken, &Arc::new(level(seed))));
+        let game = Counted::new(Dungeon::new(Version::Broken, &Arc::new(level(seed))));
         tester.test(&game, Job { runs: STEPS / steps, steps, seed, shrinks: false });
         let tally = game.tally();
         (tally.shortest.is_some() && tally.steps <= STEPS).then_some(tally.steps)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use playproof_controls::sweeps::Twin;
+use playproof_controls::sweeps::Version;
 use playproof_controls::sweeps::dungeon::Dungeon;
 use playproof_controls::sweeps::level::Level;
 
@@ -21,8 +21,8 @@ pub fn run() {
     );
     println!("| | Open room | Winding maze | Hidden counter |");
     println!("|---|---|---|---|");
-    let dungeon = |level| Dungeon::new(Twin::Broken, &Arc::new(level));
-    // On one thread, no run of ours is under way when another fails, to be taken for a replay.
+    let dungeon = |level| Dungeon::new(Version::Broken, &Arc::new(level));
+    // With several threads, a run begun after the first failure would be counted as a replay.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     for tester in [Tester::Ours, Tester::Proptest, Tester::StateMachine, Tester::Hegel] {
         let cells = pool.install(|| {

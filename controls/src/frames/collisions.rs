@@ -2,29 +2,29 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Twin, runs_by_itself};
+use super::{Version, runs_by_itself};
 
 /// Where the bullet's wall is.
 pub const WALL: RangeInclusive<f64> = 10.1..=10.6;
 
 /// A bullet flying at a thin wall, 20 a second. The view is its position.
 pub struct Bullet {
-    twin: Twin,
+    version: Version,
     x: f64,
 }
 
 impl Bullet {
     /// Fired from 0.
-    pub fn new(twin: Twin) -> Self {
-        Bullet { twin, x: 0.0 }
+    pub fn new(version: Version) -> Self {
+        Bullet { version, x: 0.0 }
     }
 
     fn step(&mut self, seconds: f64) {
         let to = self.x + 20.0 * seconds;
-        let has_hit = match self.twin {
+        let has_hit = match self.version {
             // It tests where the frame ends, not the way there.
-            Twin::Broken => WALL.contains(&self.x) || WALL.contains(&to),
-            Twin::Fixed => self.x <= *WALL.end() && to >= *WALL.start(),
+            Version::Broken => WALL.contains(&self.x) || WALL.contains(&to),
+            Version::Fixed => self.x <= *WALL.end() && to >= *WALL.start(),
         };
         self.x = if has_hit { *WALL.start() } else { to };
     }
@@ -33,25 +33,25 @@ runs_by_itself!(Bullet, x: f64);
 
 /// An item resting on a floor that is 1 thick. The view is its height above the floor.
 pub struct Item {
-    twin: Twin,
+    version: Version,
     y: f64,
     speed: f64,
 }
 
 impl Item {
     /// At rest.
-    pub fn new(twin: Twin) -> Self {
-        Item { twin, y: 0.0, speed: 0.0 }
+    pub fn new(version: Version) -> Self {
+        Item { version, y: 0.0, speed: 0.0 }
     }
 
     fn step(&mut self, seconds: f64) {
         let was_above = self.y >= 0.0;
         self.speed -= 10.0 * seconds;
         self.y += self.speed * seconds;
-        let is_held = match self.twin {
+        let is_held = match self.version {
             // It sinks a little every frame and is pushed back, unless it sinks right through.
-            Twin::Broken => (-1.0..0.0).contains(&self.y),
-            Twin::Fixed => was_above && self.y < 0.0,
+            Version::Broken => (-1.0..0.0).contains(&self.y),
+            Version::Fixed => was_above && self.y < 0.0,
         };
         if is_held {
             (self.y, self.speed) = (0.0, 0.0);

@@ -3,7 +3,7 @@
 use playproof::Game;
 use serde::{Deserialize, Serialize};
 
-use super::{Twin, runs_by_itself};
+use super::{Version, runs_by_itself};
 
 const STEP_SECONDS: f64 = 1.0 / 64.0;
 
@@ -19,7 +19,7 @@ impl Accumulator {
         Accumulator { step_seconds, owed_seconds: 0.0 }
     }
 
-    /// How many steps a frame of `seconds` brings due.
+    /// How many steps are due after a frame of `seconds`.
     pub fn due(&mut self, seconds: f64) -> u32 {
         self.owed_seconds += seconds;
         let steps = (self.owed_seconds / self.step_seconds).floor();
@@ -59,9 +59,9 @@ pub struct Trigger {
 }
 
 impl Trigger {
-    /// The trigger with the bug `broken`, or its fixed twin.
-    pub fn new(twin: Twin, broken: Reads) -> Self {
-        let reads = if twin == Twin::Broken { broken } else { Reads::Queue };
+    /// The trigger with the bug `broken`, or its fixed version.
+    pub fn new(version: Version, broken: Reads) -> Self {
+        let reads = if version == Version::Broken { broken } else { Reads::Queue };
         let steps = Accumulator::new(STEP_SECONDS);
         Trigger { reads, steps, presses: 0, is_down: false, was_down: false, shots: 0 }
     }
@@ -100,7 +100,7 @@ impl Game for Trigger {
 /// A burst of steps outgrows the cache, and each then costs more time than it simulates. That time
 /// lengthens the next frame, which therefore owes more steps still.
 pub struct World {
-    twin: Twin,
+    version: Version,
     accumulator: Accumulator,
     steps: u32,
 }
@@ -110,17 +110,17 @@ impl World {
     pub const CHEAP_STEPS_MAX: u32 = 8;
 
     /// With no steps owed.
-    pub fn new(twin: Twin) -> Self {
-        World { twin, accumulator: Accumulator::new(STEP_SECONDS), steps: 0 }
+    pub fn new(version: Version) -> Self {
+        World { version, accumulator: Accumulator::new(STEP_SECONDS), steps: 0 }
     }
 
     fn step(&mut self, seconds: f64) {
         let step_cost = if self.steps > Self::CHEAP_STEPS_MAX { 1.25 } else { 0.25 };
         let busy_seconds = f64::from(self.steps) * step_cost * STEP_SECONDS;
         let due = self.accumulator.due(seconds.max(busy_seconds));
-        self.steps = match self.twin {
-            Twin::Broken => due,
-            Twin::Fixed => due.min(Self::CHEAP_STEPS_MAX),
+        self.steps = match self.version {
+            Version::Broken => due,
+            Version::Fixed => due.min(Self::CHEAP_STEPS_MAX),
         };
     }
 }
@@ -129,15 +129,15 @@ runs_by_itself!(World, steps: u32);
 /// The same trouble in a loop that looks at the clock again after every step, so that one frame
 /// never ends. The view is the steps in this frame.
 pub struct EagerWorld {
-    twin: Twin,
+    version: Version,
     owed_seconds: f64,
     steps: u32,
 }
 
 impl EagerWorld {
     /// With no steps owed.
-    pub fn new(twin: Twin) -> Self {
-        EagerWorld { twin, owed_seconds: 0.0, steps: 0 }
+    pub fn new(version: Version) -> Self {
+        EagerWorld { version, owed_seconds: 0.0, steps: 0 }
     }
 
     fn step(&mut self, seconds: f64) {
@@ -146,14 +146,14 @@ impl EagerWorld {
         while self.owed_seconds >= STEP_SECONDS {
             self.owed_seconds -= STEP_SECONDS;
             self.steps += 1;
-            match self.twin {
+            match self.version {
                 _ if self.steps < World::CHEAP_STEPS_MAX => {}
-                Twin::Broken => {
+                Version::Broken => {
                     let cost_seconds = 1.25 * STEP_SECONDS;
                     std::thread::sleep(std::time::Duration::from_secs_f64(cost_seconds));
                     self.owed_seconds += cost_seconds;
                 }
-                Twin::Fixed => self.owed_seconds = 0.0,
+                Version::Fixed => self.owed_seconds = 0.0,
             }
         }
     }

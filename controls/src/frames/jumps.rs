@@ -3,7 +3,7 @@
 use playproof::Game;
 use serde::{Deserialize, Serialize};
 
-use super::Twin;
+use super::Version;
 use super::fixed_step::Accumulator;
 
 const JUMP_SPEED: f64 = 600.0;
@@ -15,15 +15,15 @@ pub struct Press;
 
 /// A jump designed to be 150 high. The view is the height.
 pub struct Jumper {
-    twin: Twin,
+    version: Version,
     y: f64,
     speed: f64,
 }
 
 impl Jumper {
     /// On the ground.
-    pub fn new(twin: Twin) -> Self {
-        Jumper { twin, y: 0.0, speed: 0.0 }
+    pub fn new(version: Version) -> Self {
+        Jumper { version, y: 0.0, speed: 0.0 }
     }
 }
 
@@ -38,10 +38,10 @@ impl Game for Jumper {
     fn tick(&mut self, seconds: f64) {
         let speed_before = self.speed;
         self.speed -= GRAVITY * seconds;
-        let speed = match self.twin {
-            // The speed at the frame's end is too low for all of it, the more so the longer it is.
-            Twin::Broken => self.speed,
-            Twin::Fixed => (speed_before + self.speed) / 2.0,
+        let speed = match self.version {
+            // It uses the speed at the frame's end for the whole frame, so long frames lose height.
+            Version::Broken => self.speed,
+            Version::Fixed => (speed_before + self.speed) / 2.0,
         };
         self.y = (self.y + speed * seconds).max(0.0);
     }
@@ -53,7 +53,7 @@ impl Game for Jumper {
 
 /// A puck that one kick sends sliding at 10 a second. The view is how far it has come.
 pub struct Puck {
-    twin: Twin,
+    version: Version,
     x: f64,
     speed: f64,
     is_kicked: bool,
@@ -61,8 +61,8 @@ pub struct Puck {
 
 impl Puck {
     /// At rest.
-    pub fn new(twin: Twin) -> Self {
-        Puck { twin, x: 0.0, speed: 0.0, is_kicked: false }
+    pub fn new(version: Version) -> Self {
+        Puck { version, x: 0.0, speed: 0.0, is_kicked: false }
     }
 }
 
@@ -76,10 +76,10 @@ impl Game for Puck {
 
     fn tick(&mut self, seconds: f64) {
         if std::mem::take(&mut self.is_kicked) {
-            self.speed += match self.twin {
+            self.speed += match self.version {
                 // A force for one frame, tuned until it felt right at 60 fps.
-                Twin::Broken => 600.0 * seconds,
-                Twin::Fixed => 10.0,
+                Version::Broken => 600.0 * seconds,
+                Version::Fixed => 10.0,
             };
         }
         self.x += self.speed * seconds;
@@ -93,7 +93,7 @@ impl Game for Puck {
 /// A ledge placed just under the top of the jump as it is at 60 fps. The view is whether the
 /// climber has grabbed it.
 pub struct Climber {
-    twin: Twin,
+    version: Version,
     steps: Accumulator,
     y: f64,
     speed: f64,
@@ -105,9 +105,9 @@ impl Climber {
     const STEP_SECONDS: f64 = 1.0 / 60.0;
 
     /// Below the ledge.
-    pub fn new(twin: Twin) -> Self {
+    pub fn new(version: Version) -> Self {
         let steps = Accumulator::new(Self::STEP_SECONDS);
-        Climber { twin, steps, y: 0.0, speed: 0.0, is_on_ledge: false }
+        Climber { version, steps, y: 0.0, speed: 0.0, is_on_ledge: false }
     }
 
     fn fly(&mut self, seconds: f64) {
@@ -126,10 +126,12 @@ impl Game for Climber {
     }
 
     fn tick(&mut self, seconds: f64) {
-        match self.twin {
+        match self.version {
             // The level relies on the error of a 60 fps frame, which shorter frames lack.
-            Twin::Broken => self.fly(seconds),
-            Twin::Fixed => (0..self.steps.due(seconds)).for_each(|_| self.fly(Self::STEP_SECONDS)),
+            Version::Broken => self.fly(seconds),
+            Version::Fixed => {
+                (0..self.steps.due(seconds)).for_each(|_| self.fly(Self::STEP_SECONDS))
+            }
         }
     }
 

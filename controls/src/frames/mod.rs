@@ -7,9 +7,9 @@ pub mod jumps;
 pub mod motion;
 pub mod timers;
 
-/// Which of the twins to build.
+/// Which version of a game to build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Twin {
+pub enum Version {
     /// The one with the bug.
     Broken,
     /// The one without.

@@ -1,6 +1,6 @@
 //! Smoothing and stepping that go wrong on frames that are long, short or empty.
 
-use super::{Twin, runs_by_itself};
+use super::{Version, runs_by_itself};
 
 /// Where both cameras are going, from 0.
 pub const TARGET: f64 = 100.0;
@@ -12,21 +12,21 @@ fn eased(rate: f64, seconds: f64) -> f64 {
 
 /// A camera that eases towards its target by a share each frame. The view is its position.
 pub struct PerFrameCamera {
-    twin: Twin,
+    version: Version,
     x: f64,
 }
 
 impl PerFrameCamera {
     /// At 0.
-    pub fn new(twin: Twin) -> Self {
-        PerFrameCamera { twin, x: 0.0 }
+    pub fn new(version: Version) -> Self {
+        PerFrameCamera { version, x: 0.0 }
     }
 
     fn step(&mut self, seconds: f64) {
-        let share = match self.twin {
+        let share = match self.version {
             // It always gets there, but sooner the more frames there are.
-            Twin::Broken => 0.1,
-            Twin::Fixed => eased(6.3, seconds),
+            Version::Broken => 0.1,
+            Version::Fixed => eased(6.3, seconds),
         };
         self.x += (TARGET - self.x) * share;
     }
@@ -35,21 +35,21 @@ runs_by_itself!(PerFrameCamera, x: f64);
 
 /// A camera that eases by a share in proportion to the frame. The view is its position.
 pub struct LerpCamera {
-    twin: Twin,
+    version: Version,
     x: f64,
 }
 
 impl LerpCamera {
     /// At 0.
-    pub fn new(twin: Twin) -> Self {
-        LerpCamera { twin, x: 0.0 }
+    pub fn new(version: Version) -> Self {
+        LerpCamera { version, x: 0.0 }
     }
 
     fn step(&mut self, seconds: f64) {
-        let share = match self.twin {
-            // More than the whole way, once a frame is over 0.2 s.
-            Twin::Broken => 5.0 * seconds,
-            Twin::Fixed => eased(5.0, seconds),
+        let share = match self.version {
+            // It overshoots once a frame is over 0.2 s.
+            Version::Broken => 5.0 * seconds,
+            Version::Fixed => eased(5.0, seconds),
         };
         self.x += (TARGET - self.x) * share;
     }
@@ -58,20 +58,20 @@ runs_by_itself!(LerpCamera, x: f64);
 
 /// A speedometer that averages the distance moved over the time taken. The view is its reading.
 pub struct Speedometer {
-    twin: Twin,
+    version: Version,
     reading: f64,
 }
 
 impl Speedometer {
     /// At 0.
-    pub fn new(twin: Twin) -> Self {
-        Speedometer { twin, reading: 0.0 }
+    pub fn new(version: Version) -> Self {
+        Speedometer { version, reading: 0.0 }
     }
 
     fn step(&mut self, seconds: f64) {
         let moved = 3.0 * seconds;
         // 0 / 0 is NaN, and an average never recovers from one.
-        if self.twin == Twin::Broken || seconds > 0.0 {
+        if self.version == Version::Broken || seconds > 0.0 {
             self.reading = (self.reading + moved / seconds) / 2.0;
         }
     }
@@ -80,22 +80,22 @@ runs_by_itself!(Speedometer, reading: f64);
 
 /// A walker whose moves under 0.01 are ignored as jitter. The view is how far it has come.
 pub struct Creeper {
-    twin: Twin,
+    version: Version,
     x: f64,
     pending: f64,
 }
 
 impl Creeper {
     /// At 0.
-    pub fn new(twin: Twin) -> Self {
-        Creeper { twin, x: 0.0, pending: 0.0 }
+    pub fn new(version: Version) -> Self {
+        Creeper { version, x: 0.0, pending: 0.0 }
     }
 
     fn step(&mut self, seconds: f64) {
-        match self.twin {
+        match self.version {
             // On a fast computer every move is that small.
-            Twin::Broken => self.pending = 2.2 * seconds,
-            Twin::Fixed => self.pending += 2.2 * seconds,
+            Version::Broken => self.pending = 2.2 * seconds,
+            Version::Fixed => self.pending += 2.2 * seconds,
         }
         if self.pending >= 0.01 {
             self.x += std::mem::take(&mut self.pending);

@@ -7,7 +7,7 @@ use std::{env, thread};
 
 use playproof::matrix::{Expect, Frames, Plan};
 use playproof::{Game, Suite, Suites};
-use playproof_controls::sweeps::Twin;
+use playproof_controls::sweeps::Version;
 use playproof_controls::sweeps::pause::{Key, Spawner};
 use playproof_controls::sweeps::quit::{self, Menu};
 use playproof_controls::sweeps::saving::{self, Gunner};
@@ -34,17 +34,17 @@ impl Game for Sleeper {
 }
 
 /// Every kind of check on a menu in which `key` is pressed.
-fn menu(twin: Twin, key: quit::Key) -> Suite<quit::Key, bool> {
+fn menu(version: Version, key: quit::Key) -> Suite<quit::Key, bool> {
     let quits = move |plan: Plan<_, bool>| {
         let plan = plan.input(key).wait(0.1).only([Frames::Steady]).rates([30]);
         plan.at_end("quits", |quits| u8::from(*quits), Expect::value(1))
     };
     let built_quitting = move |_: &_| {
-        let mut menu = Menu::new(twin);
+        let mut menu = Menu::new(version);
         menu.input(&key);
         menu
     };
-    Suite::new("menu", move |_| Menu::new(twin))
+    Suite::new("menu", move |_| Menu::new(version))
         .inputs([quit::Key::Wait, key])
         .runs(20)
         .always("holds", |_| true)
@@ -58,9 +58,9 @@ fn menu(twin: Twin, key: quit::Key) -> Suite<quit::Key, bool> {
 fn main() -> ExitCode {
     let words = env::var("DEMO").unwrap_or_default();
     let has = |wanted: &str| words.split(' ').any(|word| word == wanted);
-    let twin = if has("fixed") { Twin::Fixed } else { Twin::Broken };
+    let version = if has("fixed") { Version::Fixed } else { Version::Broken };
     let keys = if has("no-pause-key") { Key::Jump } else { Key::Pause };
-    let mut arena = Suite::new("arena", move |_| Spawner::new(twin))
+    let mut arena = Suite::new("arena", move |_| Spawner::new(version))
         .inputs([Key::Jump, keys])
         .runs(100)
         .sometimes("fills_up", |now| now.enemies >= 10)
@@ -68,7 +68,7 @@ fn main() -> ExitCode {
         .always("is_bounded", |now| now.enemies <= 200)
         .scenario("starts_empty", |play| assert_eq!(play.view().enemies, 0));
     if has("control") {
-        arena = arena.control("fires_on", "pause_holds", |_| Spawner::new(Twin::Broken));
+        arena = arena.control("fires_on", "pause_holds", |_| Spawner::new(Version::Broken));
     } else if has("pausing-matrix") {
         arena = arena.frame_rates("pauses", |plan| {
             let plan = plan.only([Frames::Steady]).rates([8]).input(Key::Jump);
@@ -77,15 +77,15 @@ fn main() -> ExitCode {
     }
     let mut suites = Suites::new().with(arena);
     if has("gunner") {
-        let gunner = Suite::new("gunner", |_| Gunner::new(Twin::Broken));
+        let gunner = Suite::new("gunner", |_| Gunner::new(Version::Broken));
         suites = suites.with(gunner.inputs([saving::Key::Fire]).survives_saving("saves"));
     }
     if has("menu") {
         let code = if has("code-3") { 3 } else { 0 };
         let key = if has("thread") { quit::Key::SaveAndQuit } else { quit::Key::Quit(code) };
-        suites = Suites::new().with(menu(twin, key));
+        suites = Suites::new().with(menu(version, key));
         if has("early") {
-            Menu::new(twin).input(&key);
+            Menu::new(version).input(&key);
         }
     }
     if has("once") {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use playproof::Game;
 use serde::Serialize;
 
-use super::Twin;
+use super::Version;
 use super::level::{Level, Move, Tile};
 
 const SPIKE_DAMAGE: i32 = 150;
@@ -26,16 +26,20 @@ pub struct Hero {
 /// A hero in a level.
 #[derive(Clone, Debug)]
 pub struct Dungeon {
-    twin: Twin,
+    version: Version,
     level: Arc<Level>,
     hero: Hero,
 }
 
 impl Dungeon {
     /// A hero at the level's entrance.
-    pub fn new(twin: Twin, level: &Arc<Level>) -> Self {
+    pub fn new(version: Version, level: &Arc<Level>) -> Self {
         let (x, y) = level.entrance();
-        Dungeon { twin, level: Arc::clone(level), hero: Hero { x, y, has_key: false, health: 100 } }
+        Dungeon {
+            version,
+            level: Arc::clone(level),
+            hero: Hero { x, y, has_key: false, health: 100 },
+        }
     }
 }
 
@@ -50,7 +54,7 @@ impl Game for Dungeon {
             Tile::Door if !hero.has_key => return,
             Tile::Key => hero.has_key = true,
             Tile::Pit => to = self.level.entrance(),
-            Tile::Spikes if self.twin == Twin::Broken => hero.health -= SPIKE_DAMAGE,
+            Tile::Spikes if self.version == Version::Broken => hero.health -= SPIKE_DAMAGE,
             Tile::Spikes => hero.health = (hero.health - SPIKE_DAMAGE).max(0),
             Tile::Floor | Tile::Door => {}
         }

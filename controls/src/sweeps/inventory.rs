@@ -3,7 +3,7 @@
 use playproof::Game;
 use serde::{Deserialize, Serialize};
 
-use super::Twin;
+use super::Version;
 
 const STACK_MAX: u32 = 20;
 
@@ -18,14 +18,14 @@ pub enum Action {
 
 /// Arrows in stacks of up to 20.
 pub struct Bag {
-    twin: Twin,
+    version: Version,
     stacks: Vec<u32>,
 }
 
 impl Bag {
     /// An empty bag.
-    pub fn new(twin: Twin) -> Self {
-        Bag { twin, stacks: Vec::new() }
+    pub fn new(version: Version) -> Self {
+        Bag { version, stacks: Vec::new() }
     }
 }
 
@@ -40,7 +40,7 @@ impl Game for Bag {
             Action::PickUp(more) if top == STACK_MAX => [top, more],
             Action::PickUp(more) => {
                 let spilt = (top + more).saturating_sub(STACK_MAX);
-                [top + more - spilt, if self.twin == Twin::Fixed { spilt } else { 0 }]
+                [top + more - spilt, if self.version == Version::Fixed { spilt } else { 0 }]
             }
         };
         self.stacks.extend(stacks.into_iter().filter(|&stack| stack > 0));

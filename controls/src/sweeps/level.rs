@@ -32,7 +32,7 @@ pub enum Move {
 }
 
 impl Move {
-    /// All four, each opposite the next but one.
+    /// All four, in order around the compass.
     pub const ALL: [Move; 4] = [Move::Up, Move::Right, Move::Down, Move::Left];
 
     fn from(self, (x, y): Place) -> Place {

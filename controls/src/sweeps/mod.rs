@@ -9,4 +9,4 @@ pub mod saving;
 pub mod soft_lock;
 pub mod ties;
 
-pub use crate::frames::Twin;
+pub use crate::frames::Version;

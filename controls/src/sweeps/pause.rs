@@ -3,7 +3,7 @@
 use playproof::Game;
 use serde::{Deserialize, Serialize};
 
-use super::Twin;
+use super::Version;
 
 /// How often an enemy appears.
 const PERIOD_SECONDS: f64 = 0.25;
@@ -28,7 +28,7 @@ pub struct Arena {
 
 /// Adds an enemy in each frame in which its timer has just finished.
 pub struct Spawner {
-    twin: Twin,
+    version: Version,
     arena: Arena,
     elapsed_seconds: f64,
     just_finished: bool,
@@ -36,13 +36,13 @@ pub struct Spawner {
 
 impl Spawner {
     /// An empty arena.
-    pub fn new(twin: Twin) -> Self {
-        Spawner { twin, arena: Arena::default(), elapsed_seconds: 0.0, just_finished: false }
+    pub fn new(version: Version) -> Self {
+        Spawner { version, arena: Arena::default(), elapsed_seconds: 0.0, just_finished: false }
     }
 
     fn tick_timer(&mut self, seconds: f64) {
         if self.arena.is_paused {
-            if self.twin == Twin::Fixed {
+            if self.version == Version::Fixed {
                 self.just_finished = false;
             }
             return;

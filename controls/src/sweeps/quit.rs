@@ -5,7 +5,7 @@ use std::{process, thread};
 use playproof::Game;
 use serde::{Deserialize, Serialize};
 
-use super::Twin;
+use super::Version;
 
 /// What the player can do.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -21,14 +21,14 @@ pub enum Key {
 /// The broken menu exits by itself. The fixed one leaves that to whoever runs it.
 #[derive(Clone)]
 pub struct Menu {
-    twin: Twin,
+    version: Version,
     wants_to_quit: bool,
 }
 
 impl Menu {
     /// A menu that is open.
-    pub fn new(twin: Twin) -> Self {
-        Menu { twin, wants_to_quit: false }
+    pub fn new(version: Version) -> Self {
+        Menu { version, wants_to_quit: false }
     }
 }
 
@@ -37,11 +37,11 @@ impl Game for Menu {
     type View = bool;
 
     fn input(&mut self, key: &Key) {
-        match (key, self.twin) {
+        match (key, self.version) {
             (Key::Wait, _) => {}
-            (_, Twin::Fixed) => self.wants_to_quit = true,
-            (Key::Quit(code), Twin::Broken) => process::exit(*code),
-            (Key::SaveAndQuit, Twin::Broken) => _ = thread::spawn(|| process::exit(0)).join(),
+            (_, Version::Fixed) => self.wants_to_quit = true,
+            (Key::Quit(code), Version::Broken) => process::exit(*code),
+            (Key::SaveAndQuit, Version::Broken) => _ = thread::spawn(|| process::exit(0)).join(),
         }
     }
 

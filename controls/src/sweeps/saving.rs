@@ -3,7 +3,7 @@
 use playproof::Game;
 use serde::{Deserialize, Serialize};
 
-use super::Twin;
+use super::Version;
 
 const COOLDOWN_SECONDS: f64 = 0.5;
 
@@ -27,15 +27,15 @@ pub struct Hud {
 
 /// A player whose gun cools down between shots.
 pub struct Gunner {
-    twin: Twin,
+    version: Version,
     hud: Hud,
     cooldown_seconds: f64,
 }
 
 impl Gunner {
     /// A player who may fire at once.
-    pub fn new(twin: Twin) -> Self {
-        Gunner { twin, hud: Hud::default(), cooldown_seconds: 0.0 }
+    pub fn new(version: Version) -> Self {
+        Gunner { version, hud: Hud::default(), cooldown_seconds: 0.0 }
     }
 }
 
@@ -62,10 +62,10 @@ impl Game for Gunner {
     }
 
     fn save_and_load(&mut self) {
-        let fresh = Gunner::new(self.twin);
-        *self = match self.twin {
-            Twin::Broken => Gunner { hud: self.hud, ..fresh },
-            Twin::Fixed => {
+        let fresh = Gunner::new(self.version);
+        *self = match self.version {
+            Version::Broken => Gunner { hud: self.hud, ..fresh },
+            Version::Fixed => {
                 Gunner { hud: self.hud, cooldown_seconds: self.cooldown_seconds, ..fresh }
             }
         };

@@ -4,7 +4,7 @@
 use playproof::Game;
 use serde::{Deserialize, Serialize};
 
-use super::Twin;
+use super::Version;
 
 /// A place to be, and an order to go there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,14 +30,14 @@ pub struct Player {
 
 /// Four rooms and a key.
 pub struct Manor {
-    twin: Twin,
+    version: Version,
     player: Player,
 }
 
 impl Manor {
     /// A player in the hall.
-    pub fn new(twin: Twin) -> Self {
-        Manor { twin, player: Player { room: Room::Hall, has_key: false } }
+    pub fn new(version: Version) -> Self {
+        Manor { version, player: Player { room: Room::Hall, has_key: false } }
     }
 }
 
@@ -49,7 +49,7 @@ impl Game for Manor {
         let Player { room, has_key } = self.player;
         let is_open = match (room, to) {
             (Room::Hall, Room::Store) | (Room::Store, Room::Hall) => true,
-            (Room::Hall, Room::Cellar) => has_key || self.twin == Twin::Broken,
+            (Room::Hall, Room::Cellar) => has_key || self.version == Version::Broken,
             (Room::Cellar, Room::Garden) => has_key,
             _ => false,
         };

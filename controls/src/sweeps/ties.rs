@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use playproof::Game;
 use serde::Serialize;
 
-use super::Twin;
+use super::Version;
 
 /// Eight enemies in a ring, all as near as each other, and a turret that fires once it is armed.
 pub struct Turret {
-    twin: Twin,
+    version: Version,
     enemies: HashSet<u8>,
     is_armed: bool,
     last_hit: Option<u8>,
@@ -26,8 +26,8 @@ pub struct Battle {
 
 impl Turret {
     /// A turret that is not yet armed.
-    pub fn new(twin: Twin) -> Self {
-        Turret { twin, enemies: (0..8).collect(), is_armed: false, last_hit: None }
+    pub fn new(version: Version) -> Self {
+        Turret { version, enemies: (0..8).collect(), is_armed: false, last_hit: None }
     }
 }
 
@@ -41,9 +41,9 @@ impl Game for Turret {
     }
 
     fn tick(&mut self, _seconds: f64) {
-        let nearest = match self.twin {
-            Twin::Broken => self.enemies.iter().next(),
-            Twin::Fixed => self.enemies.iter().min(),
+        let nearest = match self.version {
+            Version::Broken => self.enemies.iter().next(),
+            Version::Fixed => self.enemies.iter().min(),
         };
         if let Some(&enemy) = nearest.filter(|_| self.is_armed) {
             self.last_hit = self.enemies.take(&enemy);

@@ -41,7 +41,7 @@ impl HeldKeys {
         self.names.retain(|held| held != name);
     }
 
-    /// The presses that holding has earned once `seconds` more have passed.
+    /// The repeats that are due once `seconds` more have passed.
     pub fn due(&mut self, seconds: f64, repeat_seconds: f64) -> Vec<String> {
         let Some(name) = self.names.last() else { return Vec::new() };
         let Some(repeats) = &mut self.repeats else {

@@ -1,4 +1,4 @@
-//! Makes an app's schedules quick, repeatable, and loud about what Bevy passes over in silence.
+//! Makes an app's schedules quick, repeatable, and panic where Bevy would silently skip a system.
 
 use std::any::TypeId;
 use std::mem;

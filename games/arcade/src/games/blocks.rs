@@ -21,7 +21,7 @@ const RIGHT_COLUMN: f32 = 724.0;
 
 pub struct Blocks {
     game: blocks::Blocks,
-    /// The lines that have been celebrated.
+    /// The cleared lines that have already been shown.
     lines_seen: u32,
     /// How many were last cleared at once.
     cleared: u32,

@@ -1,4 +1,4 @@
-//! The maze, alone or with the zone's way of travelling beside it on the very same frames.
+//! The maze, alone or beside the `Zone` control, which plays the same frames.
 
 use std::f32::consts::TAU;
 
@@ -26,7 +26,7 @@ const RINGS_MAX: usize = 12;
 
 pub struct Maze {
     shipped: Run<Shipped>,
-    /// It always plays along, so that it can be shown at any moment.
+    /// It is always played too, so that it can be shown at any moment.
     #[cfg(feature = "controls")]
     zone: Run<Zone>,
 }

@@ -1,5 +1,5 @@
 //! `.xsb`, `.txt` and `.sok` files: boards among notes. One reader serves all three, since files
-//! mix their habits whatever they are called.
+//! mix the conventions whatever their extension.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ enum Kind {
     Comment,
     /// Certainly part of a board.
     Row,
-    /// Part of a board if it touches one: a row without a wall, or with a slip of the finger.
+    /// Part of a board if it touches one: a row without a wall, or with a typing error.
     RowLike,
     Note,
 }

@@ -1,4 +1,4 @@
-//! A proof of each level: its par, its idea, and the rules of every move in it.
+//! A proof of each level: its par, the mechanic that it needs, and the rules of every move in it.
 
 use playproof::Suite;
 use playproof::search::{Level, Rules};

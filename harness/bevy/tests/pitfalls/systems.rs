@@ -33,7 +33,7 @@ fn seeds_try_every_order_that_the_game_allows_and_no_other() {
 }
 
 #[test]
-fn a_twin_in_another_order_finds_unordered_systems_without_a_rule() {
+fn a_second_game_in_another_order_finds_unordered_systems_without_a_rule() {
     let outcome = |build: fn(&mut App) -> &mut App| {
         Suite::new("app", move |start| Headless::new(app(build), start).view(log))
             .inputs([Input::LoseFocus])

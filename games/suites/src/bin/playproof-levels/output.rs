@@ -126,7 +126,7 @@ fn number(known: Option<impl ToString>) -> String {
     known.map_or("-".to_owned(), |number| number.to_string())
 }
 
-/// Text from a file, made short and unable to steer the terminal.
+/// Text from a file, shortened and without control characters.
 fn cell(text: &str) -> String {
     let mut shown = text.replace(char::is_control, " ");
     if shown.chars().count() > CELL_WIDTH_MAX {
