@@ -1,4 +1,4 @@
-//! The gallery: for each kind of frame-rate bug, the matrix that finds it and passes its fixed version.
+//! For each kind of frame-rate bug, the matrix that finds it and passes the fixed version.
 
 use playproof::matrix::{Expect, Frames, Plan};
 use playproof::{CheckResult, Outcome, Script, Start, Step, Suite};
@@ -11,8 +11,8 @@ use playproof_controls::frames::motion::{
 };
 use playproof_controls::frames::timers::{Gun, Mine, Round, Stopwatch};
 
-/// The last check must pass on the fixed version, and say this of the broken one: its headline, then
-/// what went wrong first.
+/// The last check must pass on the fixed version, and say this of the broken one: its headline,
+/// then what went wrong first.
 #[track_caller]
 fn assert_finds(results: impl Fn(Version) -> Vec<CheckResult>, expected: [&str; 2]) {
     let fixed = results(Version::Fixed).pop().unwrap();

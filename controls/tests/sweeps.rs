@@ -1,4 +1,4 @@
-//! The gallery: for each kind of bug, the check that finds it and passes its fixed version.
+//! For each kind of bug, the check that finds it and passes the fixed version.
 
 use std::sync::Arc;
 

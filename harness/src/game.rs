@@ -1,5 +1,6 @@
-//! The trait that connects a game to the harness.
+//! The trait that connects a game to the harness, and the scripts that are played on it.
 
+pub use playproof_reports::script::{Script, Start, Step};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

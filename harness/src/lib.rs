@@ -31,8 +31,7 @@
 //! }
 //! ```
 
-// Each of these modules uses only those listed after it:
-// runner, suite, search, checks, sweep, solver, shrink, tell, play, options, shape, dice, game.
+// `tests/layers.rs` lists these in the order in which they may import each other.
 mod checks;
 mod dice;
 mod game;
@@ -50,10 +49,9 @@ mod tell;
 pub use checks::matrix;
 pub use checks::scenario::Play;
 pub use dice::Dice;
-pub use game::{Game, Input, View};
+pub use game::{Game, Input, Script, Start, Step, View};
 pub use playproof_reports::check::{CheckResult, Outcome};
 pub use playproof_reports::replay;
-pub use playproof_reports::script::{Script, Start, Step};
 pub use proptest;
 pub use runner::Suites;
 pub use suite::Suite;

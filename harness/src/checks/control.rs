@@ -25,7 +25,7 @@ impl<I: Input, V: View> Check<I, V> for Control<I, V> {
 
     fn run(&self, _: &str, Subject { suite, .. }: &Subject<I, V>) -> Finding {
         let (name, trips, wrong) = (&self.name, &self.trips, self.factory.clone());
-        // Controls come last in the list, so a place among the others is a place in the list.
+        // Controls come last in `suite.checks`, so an index into `known` is valid there too.
         let known = suite.names(|kind| kind != Kind::Control);
         let Some(check) = known.iter().position(|check| check == trips) else {
             let known = known.join(", ");

@@ -2,10 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use playproof_reports::script::{Script, Step};
-
 use super::{Finding, Kind, Subject};
-use crate::game::{Game, Input, View};
+use crate::game::{Game, Input, Script, Step, View};
 use crate::play::{AnyGame, Erased, Hang, lock};
 use crate::tell::story;
 
@@ -86,10 +84,6 @@ impl<I: Input, V: View> Game for Recorded<I, V> {
 
     fn view(&mut self) -> V {
         self.game.view()
-    }
-
-    fn save_and_load(&mut self) {
-        self.game.save_and_load();
     }
 }
 

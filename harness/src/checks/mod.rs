@@ -10,9 +10,9 @@ mod subject;
 pub(crate) mod sweeping;
 
 use playproof_reports::check::Evidence;
-use playproof_reports::script::Script;
 use serde_json::Value;
 
+use crate::game::Script;
 use crate::play::Judge;
 pub(crate) use subject::{Definition, Subject};
 

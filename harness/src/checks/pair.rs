@@ -3,12 +3,11 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use playproof_reports::script::Start;
 use serde::Serialize;
 
 use super::sweeping::Sweeping;
 use super::{Check, Finding, Kind, Subject};
-use crate::game::{Game, Input, View};
+use crate::game::{Game, Input, Start, View};
 use crate::play::{AnyGame, Cause, Erased, Factory, Judge, Player};
 use crate::shape::{fingerprint, json};
 use crate::tell::story::{Difference, differences};
@@ -120,14 +119,18 @@ impl<I: Input, V: View, W: View> Game for Pair<I, V, W> {
 
     fn view(&mut self) -> V {
         let now = self.first.view();
-        self.difference = (self.compare)(self.eq, &now, &mut self.second);
+        if let Some(difference) = (self.compare)(self.eq, &now, &mut self.second) {
+            self.difference = Some(difference);
+        }
         now
     }
 }
 
 impl<I: Input, V: View, W: View> Erased for Pair<I, V, W> {
+    #[inline(always)]
     fn verify(&self) -> Result<(), Cause> {
         let Some(difference) = &self.difference else { return Ok(()) };
+        std::hint::cold_path();
         Err(Cause::Differs(match (self.steps, self.frames) {
             (0, _) => format!("at the start, {difference}"),
             (steps, 0) => format!("after step {steps}, {difference}"),
@@ -164,7 +167,7 @@ fn difference<T: Serialize>(one: &T, other: &T, sides: [&str; 2]) -> Option<Stri
         _ => {}
     }
     let (one, other) = (json(one), json(other));
-    let fields = differences(&one, &other);
+    let fields = differences("", &one, &other);
     let whole = Difference { path: String::new(), was: &one, now: &other };
     let Difference { path, was, now } = fields.first().unwrap_or(&whole);
     let field = if path.is_empty() { "the view" } else { path };

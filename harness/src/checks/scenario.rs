@@ -1,9 +1,7 @@
 //! Hand-written scenarios.
 
-use playproof_reports::script::{Script, Start, Step};
-
 use super::{Check, Finding, Kind, Status, Subject};
-use crate::game::{Input, View};
+use crate::game::{Input, Script, Start, Step, View};
 use crate::play::{AnyGame, Factory, budgeted, guarded};
 
 /// The length of the frames that a scenario's waits are cut into.

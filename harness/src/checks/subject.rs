@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use playproof_reports::script::Script;
 use serde::Deserialize;
 
 use super::sweeping::Sweeping;
 use super::{Check, Finding, Kind, Status, hangs};
-use crate::game::{Input, View};
+use crate::game::{Input, Script, View};
 use crate::options::Options;
 use crate::play::{Factory, Judge, Player, RuleList, Watch};
 use crate::shape::json;

@@ -3,11 +3,9 @@
 use std::any::{Any, TypeId, type_name};
 use std::sync::Arc;
 
-use playproof_reports::script::{Start, Step};
-
 use super::Cause;
 use super::heartbeat::Watched;
-use crate::game::{Game, Input, View};
+use crate::game::{Game, Input, Start, Step, View};
 
 pub(crate) type AnyGame<I, V> = Box<dyn Erased<Input = I, View = V>>;
 
@@ -19,13 +17,14 @@ pub(crate) trait Erased: Game + Any {
 
     /// Many steps in one dynamic call. It adds the view after each to `views`, up to a failure.
     fn play_all(&mut self, steps: &[Step<Self::Input>], views: &mut Vec<Self::View>) {
-        views.extend(steps.iter().map_while(|step| {
+        for step in steps {
             let view = self.play(step);
-            self.verify().ok().map(|()| view)
-        }));
+            let Ok(()) = self.verify() else { return };
+            views.push(view);
+        }
     }
 
-    /// Fails if this is a pair of games whose last views differed.
+    /// Fails if this is a pair of games whose views have differed.
     fn verify(&self) -> Result<(), Cause> {
         Ok(())
     }
@@ -93,9 +92,9 @@ impl<I: Input, V: View> Factory<I, V> {
 /// Makes snapshots of games of one type, and gives `None` for any other.
 pub(crate) struct Cloner<I, V> {
     game: (TypeId, &'static str),
-    /// For a game that is played on.
+    /// Clones a game that is still in use.
     pub copy: fn(&AnyGame<I, V>) -> MaybeSnapshot<I, V>,
-    /// For a game that is finished with, and so need not be cloned yet.
+    /// Takes over a game that is no longer in use, without cloning it.
     pub take: fn(AnyGame<I, V>) -> MaybeSnapshot<I, V>,
 }
 
@@ -111,7 +110,7 @@ impl<I: Input, V: View> Cloner<I, V> {
 
 type MaybeSnapshot<I, V> = Option<Box<dyn Snapshot<I, V>>>;
 
-/// A game at rest, which any thread may play on from.
+/// A stored game, from which any thread can continue.
 pub(crate) trait Snapshot<I, V>: Send {
     fn copy(&self) -> AnyGame<I, V>;
     fn into_game(self: Box<Self>) -> AnyGame<I, V>;

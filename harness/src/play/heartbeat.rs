@@ -4,11 +4,9 @@ use std::cell::Cell;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use playproof_reports::script::Step;
-
 use super::Hang;
 use super::factory::{Erased, step_and_view};
-use crate::game::Game;
+use crate::game::{Game, Step};
 
 /// The mark of a thread that is in no game.
 const RESTING: usize = 0;

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use playproof_reports::script::Script;
-
 use super::{Cause, Player, RuleId, RuleList, Stop, guarded};
-use crate::game::{Input, View};
+use crate::game::{Input, Script, View};
 
 /// Whatever can say that a script goes wrong. The shrinker needs no more than this.
 pub(crate) trait Oracle<I, V> {

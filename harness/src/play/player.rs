@@ -1,14 +1,12 @@
-//! The one place where scripts are played.
+//! Plays scripts.
 //!
 //! Sweeps and matrices have loops of their own, for speed. They report the same [`Stop`].
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use playproof_reports::script::{Script, Start};
-
 use super::{AnyGame, Cause, Factory, Panic, Stop, Watch, budgeted, guarded};
-use crate::game::{Input, View};
+use crate::game::{Input, Script, Start, View};
 
 pub(crate) struct Player<I, V> {
     pub factory: Factory<I, V>,

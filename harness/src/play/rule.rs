@@ -77,7 +77,7 @@ impl<V> Rule<V> {
     /// Whether one of the steps between `views` decides the rule. `steps` counts those looked at,
     /// so it ends on the one that decided the rule, or made it panic.
     pub fn is_decided_among(&self, views: &[V], steps: &mut usize) -> bool {
-        // A box is a function too, and its own loop would call through the pointer at every step.
+        // `Box` implements these traits too, but its loop would make a dynamic call at every step.
         match &self.claim {
             Claim::Always(holds) => (**holds).gives_among(false, views, steps),
             Claim::EachStep(holds) => (**holds).fails_among(views, steps),

@@ -1,8 +1,7 @@
 //! Where and why a script goes wrong.
 
-use playproof_reports::script::Script;
-
 use super::{Panic, RuleId};
+use crate::game::Script;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Cause {

@@ -135,9 +135,9 @@ impl Suites {
     fn check_names(&self) -> Result<(), String> {
         let mut names: Vec<_> = self.all.iter().map(|suite| suite.name()).collect();
         names.sort_unstable();
-        match names.windows(2).find(|pair| pair[0] == pair[1]) {
+        match names.array_windows().find(|[one, next]| one == next) {
             _ if names.is_empty() => Err("there are no suites, so nothing is tested".to_owned()),
-            Some(pair) => Err(format!("two suites are named {}", pair[0])),
+            Some([name, _]) => Err(format!("two suites are named {name}")),
             None => Ok(()),
         }
     }

@@ -29,7 +29,7 @@ impl Reporter {
         status: Status,
         mut result: CheckResult,
     ) -> Result<(), Failed> {
-        // The rule that stopped the sweep is still to come, and is the one to name.
+        // Not handed over: the rule that stopped the sweep reports later, and is the real failure.
         if status == Status::Interrupted {
             return Err(Failed::from(result.message));
         }

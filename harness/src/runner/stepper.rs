@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use playproof_reports::check::Outcome;
 use playproof_reports::replay;
-use playproof_reports::script::Script;
 
 use crate::checks::Subject;
-use crate::game::{Input, View};
+use crate::game::{Input, Script, View};
 use crate::options::Options;
 use crate::play::{Cause, Judge, Stop, Watch};
 use crate::shape::json;

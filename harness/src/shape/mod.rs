@@ -17,9 +17,9 @@ pub(crate) fn json(value: &impl Serialize) -> Value {
 }
 
 /// A hash of a value, the same on every platform. Floats count bit for bit, except that the two
-/// zeros are one and so are all NaNs. The order of maps and hash sets does not count.
+/// zeros are equal and so are all NaNs. The order of maps and hash sets does not count.
 pub(crate) fn fingerprint(value: &impl Serialize) -> Result<u64, Error> {
-    walk(value).map(|Print(print)| print)
+    walk(value).map(|Fingerprint(print)| print)
 }
 
 /// A value's innermost fields, each as a hash of its path and a number that stands for it.
@@ -82,7 +82,7 @@ impl Shape for Value {
 }
 
 /// A lone number is not scrambled: the list or map that takes it in does that.
-struct Print(u64);
+struct Fingerprint(u64);
 
 /// Folds `part` into `hash`, so that their order matters.
 #[inline(always)]
@@ -90,28 +90,28 @@ pub(crate) fn chain(hash: u64, part: u64) -> u64 {
     scramble(hash.wrapping_mul(0x2545_f491_4f6c_dd1d) ^ part ^ 0x9e37_79b9_7f4a_7c15)
 }
 
-impl Shape for Print {
+impl Shape for Fingerprint {
     type Parts = u64;
 
     fn nothing() -> Self {
-        Print(chain(1, 0))
+        Fingerprint(chain(1, 0))
     }
 
     #[inline(always)]
     fn flag(flag: bool) -> Self {
-        Print(0xa076_1d64_78bd_642f ^ flag as u64)
+        Fingerprint(0xa076_1d64_78bd_642f ^ flag as u64)
     }
 
     #[inline(always)]
     fn integer(number: i128) -> Self {
         let high = (number >> 64) as u64;
-        Print(if high == 0 { number as u64 } else { chain(high, number as u64) })
+        Fingerprint(if high == 0 { number as u64 } else { chain(high, number as u64) })
     }
 
     #[inline(always)]
     fn float(number: f64) -> Self {
         let bits = if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() };
-        Print(0xe703_7ed1_a0b4_28db ^ bits)
+        Fingerprint(0xe703_7ed1_a0b4_28db ^ bits)
     }
 
     #[inline(always)]
@@ -121,7 +121,7 @@ impl Shape for Print {
         while let [byte, rest @ ..] = bytes {
             (hash, bytes) = ((hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3), rest);
         }
-        Print(hash)
+        Fingerprint(hash)
     }
 
     #[inline(always)]
@@ -138,12 +138,12 @@ impl Shape for Print {
 
     #[inline(always)]
     fn list(parts: u64) -> Self {
-        Print(chain(6, parts))
+        Fingerprint(chain(6, parts))
     }
 
     #[inline(always)]
     fn map(parts: u64) -> Self {
-        Print(chain(7, parts))
+        Fingerprint(chain(7, parts))
     }
 }
 
@@ -177,7 +177,7 @@ impl Shape for Leaves {
     }
 
     fn text(text: &str) -> Self {
-        Self::float((Print::text(text).0 >> 16) as f64)
+        Self::float((Fingerprint::text(text).0 >> 16) as f64)
     }
 
     fn add_item(parts: &mut Self::Parts, item: Self) {

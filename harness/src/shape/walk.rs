@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::ser::{self, Serialize, Serializer};
 use serde_json::Error;
 
-/// A way to sum up a value, built from the same summary of its parts.
+/// A summary of a value, built from the same summary of its parts.
 pub(super) trait Shape: Sized {
     /// A list or a map that is being filled.
     type Parts: Default;
@@ -31,7 +31,7 @@ pub(super) trait Shape: Sized {
     fn add_field(parts: &mut Self::Parts, name: &'static str, value: Self) {
         Self::add_entry(parts, Self::text(name), value);
     }
-    /// Adds to a hash set, whose order is an accident.
+    /// Adds to a hash set, whose order is arbitrary.
     fn add_member(parts: &mut Self::Parts, member: Self) {
         Self::add_entry(parts, member, Self::nothing());
     }
@@ -48,7 +48,7 @@ pub(super) fn walk<S: Shape>(value: &(impl Serialize + ?Sized)) -> Result<S, Err
     value.serialize(Walk(PhantomData))
 }
 
-/// `walk(value)?` for the hot paths. A dev build makes a call of each `?`.
+/// `walk(value)?` for the hot paths. In a dev build, each `?` is a function call.
 macro_rules! shape_of {
     ($value:expr) => {
         match $value.serialize(Walk(PhantomData)) {
@@ -68,7 +68,7 @@ fn tagged<S: Shape>(variant: Option<&'static str>, value: S) -> Result<S, Error>
 
 struct Walk<S>(PhantomData<S>);
 
-/// A compound value on its way in.
+/// A compound value whose parts are still being added.
 struct Open<S: Shape> {
     variant: Option<&'static str>,
     parts: S::Parts,
@@ -80,13 +80,20 @@ fn open<S: Shape>(variant: Option<&'static str>) -> Result<Open<S>, Error> {
     Ok(Open { variant, parts: S::Parts::default(), key: None })
 }
 
-macro_rules! integers {
-    ($($method:ident $type:ty),*) => {$(
+/// The serializer's methods, each as its arguments, its kind of result and its body.
+macro_rules! methods {
+    ($($name:ident $(<$T:ident>)? ($($arg:tt: $type:ty),*) -> $ok:ty = $body:expr;)*) => {$(
         #[inline(always)]
-        fn $method(self, number: $type) -> Result<S, Error> {
-            Ok(S::integer(number as i128))
+        fn $name<$($T: Serialize + ?Sized)?>(self, $($arg: $type),*) -> Result<$ok, Error> {
+            $body
         }
     )*};
+}
+
+macro_rules! integers {
+    ($($name:ident $type:ty),*) => {
+        methods! { $($name(number: $type) -> S = Ok(S::integer(number as i128));)* }
+    };
 }
 
 type Name = &'static str;
@@ -106,80 +113,34 @@ impl<S: Shape> Serializer for Walk<S> {
     integers!(serialize_u8 u8, serialize_u16 u16, serialize_u32 u32, serialize_u64 u64);
     integers!(serialize_i128 i128);
 
-    fn serialize_u128(self, number: u128) -> Result<S, Error> {
-        Ok(number.try_into().map_or_else(|_| S::text(&number.to_string()), S::integer))
-    }
-
-    #[inline(always)]
-    fn serialize_bool(self, flag: bool) -> Result<S, Error> {
-        Ok(S::flag(flag))
-    }
-
-    #[inline(always)]
-    fn serialize_f32(self, number: f32) -> Result<S, Error> {
-        Ok(S::short_float(number))
-    }
-
-    #[inline(always)]
-    fn serialize_f64(self, number: f64) -> Result<S, Error> {
-        Ok(S::float(number))
-    }
-
-    fn serialize_char(self, letter: char) -> Result<S, Error> {
-        Ok(S::text(letter.encode_utf8(&mut [0; 4])))
-    }
-
-    fn serialize_str(self, text: &str) -> Result<S, Error> {
-        Ok(S::text(text))
-    }
-
-    fn serialize_bytes(self, bytes: &[u8]) -> Result<S, Error> {
-        self.collect_seq(bytes)
-    }
-
-    fn serialize_none(self) -> Result<S, Error> {
-        Ok(S::nothing())
-    }
-
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<S, Error> {
-        walk(value)
-    }
-
-    fn serialize_unit(self) -> Result<S, Error> {
-        Ok(S::nothing())
-    }
-
-    fn serialize_unit_struct(self, _: Name) -> Result<S, Error> {
-        Ok(S::nothing())
-    }
-
-    #[inline(always)]
-    fn serialize_unit_variant(self, _: Name, _: u32, variant: Name) -> Result<S, Error> {
-        Ok(S::text(variant))
-    }
-
-    fn serialize_newtype_struct<T>(self, _: Name, value: &T) -> Result<S, Error>
-    where
-        T: Serialize + ?Sized,
-    {
-        walk(value)
-    }
-
-    fn serialize_newtype_variant<T>(
-        self,
-        _: Name,
-        _: u32,
-        variant: Name,
-        value: &T,
-    ) -> Result<S, Error>
-    where
-        T: Serialize + ?Sized,
-    {
-        tagged(Some(variant), walk(value)?)
+    methods! {
+        serialize_u128(number: u128) -> S =
+            Ok(number.try_into().map_or_else(|_| S::text(&number.to_string()), S::integer));
+        serialize_bool(flag: bool) -> S = Ok(S::flag(flag));
+        serialize_f32(number: f32) -> S = Ok(S::short_float(number));
+        serialize_f64(number: f64) -> S = Ok(S::float(number));
+        serialize_char(letter: char) -> S = Ok(S::text(letter.encode_utf8(&mut [0; 4])));
+        serialize_str(text: &str) -> S = Ok(S::text(text));
+        serialize_bytes(bytes: &[u8]) -> S = Walk(PhantomData).collect_seq(bytes);
+        serialize_none() -> S = Ok(S::nothing());
+        serialize_some<T>(value: &T) -> S = walk(value);
+        serialize_unit() -> S = Ok(S::nothing());
+        serialize_unit_struct(_: Name) -> S = Ok(S::nothing());
+        serialize_unit_variant(_: Name, _: u32, variant: Name) -> S = Ok(S::text(variant));
+        serialize_newtype_struct<T>(_: Name, value: &T) -> S = walk(value);
+        serialize_newtype_variant<T>(_: Name, _: u32, variant: Name, value: &T) -> S =
+            tagged(Some(variant), walk(value)?);
+        serialize_seq(_: Option<usize>) -> Open<S> = open(None);
+        serialize_tuple(_: usize) -> Open<S> = open(None);
+        serialize_tuple_struct(_: Name, _: usize) -> Open<S> = open(None);
+        serialize_tuple_variant(_: Name, _: u32, tag: Name, _: usize) -> Open<S> = open(Some(tag));
+        serialize_map(_: Option<usize>) -> Open<S> = open(None);
+        serialize_struct(_: Name, _: usize) -> Open<S> = open(None);
+        serialize_struct_variant(_: Name, _: u32, tag: Name, _: usize) -> Open<S> = open(Some(tag));
     }
 
     fn collect_seq<C: IntoIterator<Item: Serialize>>(self, items: C) -> Result<S, Error> {
-        // Serde has no word for a set, but sets come through here with their own type. Without
+        // Serde has no type for a set, but sets come through here with their own type. Without
         // this, two equal views that hold a `HashSet` would seem to differ.
         let name = type_name::<C>();
         let is_set = name[..name.find('<').unwrap_or(0)].ends_with("HashSet");
@@ -194,48 +155,6 @@ impl<S: Shape> Serializer for Walk<S> {
             S::add_item(&mut parts, shape_of!(item));
         }
         Ok(S::list(parts))
-    }
-
-    fn serialize_seq(self, _: Option<usize>) -> Result<Open<S>, Error> {
-        open(None)
-    }
-
-    #[inline(always)]
-    fn serialize_tuple(self, _: usize) -> Result<Open<S>, Error> {
-        open(None)
-    }
-
-    fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Open<S>, Error> {
-        open(None)
-    }
-
-    fn serialize_tuple_variant(
-        self,
-        _: Name,
-        _: u32,
-        variant: Name,
-        _: usize,
-    ) -> Result<Open<S>, Error> {
-        open(Some(variant))
-    }
-
-    fn serialize_map(self, _: Option<usize>) -> Result<Open<S>, Error> {
-        open(None)
-    }
-
-    #[inline(always)]
-    fn serialize_struct(self, _: Name, _: usize) -> Result<Open<S>, Error> {
-        open(None)
-    }
-
-    fn serialize_struct_variant(
-        self,
-        _: Name,
-        _: u32,
-        variant: Name,
-        _: usize,
-    ) -> Result<Open<S>, Error> {
-        open(Some(variant))
     }
 }
 

@@ -2,10 +2,8 @@
 
 use std::iter;
 
-use playproof_reports::script::Step;
-
 use super::{Id, Shrinker};
-use crate::game::{Input, View};
+use crate::game::{Input, Step, View};
 
 /// Frame times are rounded to no finer than a microsecond.
 const DECIMALS_MAX: u32 = 6;
@@ -50,7 +48,7 @@ impl<I: Input, V: View> Shrinker<'_, I, V> {
         }
     }
 
-    /// Tries fewer frames from `start` to `end`: the longest, or even ones that last `seconds`.
+    /// Tries fewer frames from `start` to `end`: the longest allowed, or `seconds` split evenly.
     fn recut(&mut self, start: usize, end: usize, seconds: f64) -> bool {
         let longest = self.longest_frame();
         let count = ((seconds / longest).ceil() as usize).max(1);

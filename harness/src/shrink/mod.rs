@@ -12,10 +12,9 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use playproof_reports::replay;
-use playproof_reports::script::{Script, Start, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::game::{Input, View};
+use crate::game::{Input, Script, Start, Step, View};
 use crate::play::{Cause, Failure, Oracle, Stop, Watch, lock};
 use crate::shape::{chain, fingerprint};
 use values::Supply;

@@ -1,10 +1,8 @@
 //! The passes that remove steps.
 
-use playproof_reports::script::Step;
-
 use super::Shrinker;
 use super::trace::{Trace, shortest_way};
-use crate::game::{Input, View};
+use crate::game::{Input, Step, View};
 
 /// Inputs are removed a kind at a time only while there are at most this many kinds.
 const KINDS_MAX: usize = 16;
@@ -72,7 +70,7 @@ impl<I: Input, V: View> Shrinker<'_, I, V> {
         (trace.len() == self.steps.len()).then_some(trace)
     }
 
-    /// Removes loops one at a time, from the end, so that the places before stay true.
+    /// Removes loops one at a time, from the end, so that the earlier indices stay valid.
     fn remove_loops(&mut self, trace: &Trace) {
         for states in trace.states() {
             let (length, mut end) = (self.steps.len(), states.len() - 1);

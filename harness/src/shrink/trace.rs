@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use playproof_reports::script::Script;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Shrinker;
-use crate::game::{Input, View};
+use crate::game::{Input, Script, View};
 use crate::shape::{chain, leaves};
 
 /// The most fields, over all its views, that a trace keeps. Past that it reads only the hint.
@@ -85,7 +84,7 @@ impl Trace {
 
     /// For each step but the last, the fields that it changed: their paths, old and new values.
     fn changes(&self) -> Vec<Vec<(u64, f64, f64)>> {
-        self.views.windows(2).map(|pair| changes(&pair[0], &pair[1])).collect()
+        self.views.array_windows().map(|[was, now]| changes(was, now)).collect()
     }
 
     /// Pairs of steps of which the second is the next to undo something that the first did, such

@@ -1,10 +1,9 @@
 //! The passes that swap inputs for others. An input that is in no [`Stock`] stays as it is.
 
-use playproof_reports::script::Step;
 use rustc_hash::FxHashMap;
 
 use super::{Id, Shrinker};
-use crate::game::{Input, View};
+use crate::game::{Input, Step, View};
 use crate::play::guarded;
 
 /// Up to this many earlier items of a list are tried in turn. More are bisected.

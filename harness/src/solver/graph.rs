@@ -29,11 +29,10 @@ impl<'a, R: Rules> Graph<'a, R> {
 
     /// All the level's numbers, as data for a report.
     pub fn proof(&self) -> LevelProof {
-        let depth = |id| self.store.parents.route_to(id).len() - 1;
         LevelProof {
             shortest_solutions: Some(self.shortest_solutions()),
             dead_states: Some(self.dead_states()),
-            moves_to_dead_state: self.first_dead_state().map(depth),
+            moves_to_dead_state: self.first_dead_state().map(|id| self.depth_of(id)),
             ..self.answer().proof()
         }
     }

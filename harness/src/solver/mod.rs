@@ -75,7 +75,13 @@ impl<'a, R: Rules> Search<'a, R> {
 
     fn finish(self, job: Job) -> Result<Visited<'a, R>, GaveUp> {
         let (visited, end) = self.run(job);
-        visited.unless_cut_short(end)
+        match end {
+            End::Exhausted | End::Won => Ok(visited),
+            End::GaveUp(limit) => Err(visited.gave_up(limit)),
+            End::Panicked(id, panic) => {
+                panic!("the game panicked at depth {} of a search: {panic}", visited.depth_of(id))
+            }
+        }
     }
 
     /// What was found, which may not be all.

@@ -4,11 +4,9 @@ use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
-use playproof_reports::script::{Start, Step};
-
 use super::Rules;
 use super::rules::{State, hashed_bytes};
-use crate::game::{Game, Input, View};
+use crate::game::{Game, Input, Start, Step, View};
 use crate::play::{AnyGame, Cloner, Factory, Snapshot, lock};
 
 /// How a search plays a game and reads its view.

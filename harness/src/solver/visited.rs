@@ -1,6 +1,6 @@
 //! The states that a search found.
 
-use super::engine::{End, Store};
+use super::engine::Store;
 use super::{Answer, GaveUp, Limit, Rules};
 
 /// Every state that can be reached in a level.
@@ -41,8 +41,8 @@ impl<R: Rules> Visited<'_, R> {
 
     /// Inputs are not stored: asking the rules again along one route costs far less.
     pub(crate) fn script_along(&self, route: &[u32]) -> Vec<R::Input> {
-        let input_between = |pair: &[u32]| {
-            let (from, to) = (self.store.states.get(pair[0]), self.store.states.get(pair[1]));
+        let input_between = |&[from, to]: &[u32; 2]| {
+            let (from, to) = (self.store.states.get(from), self.store.states.get(to));
             let mut first = None;
             self.rules.moves(from, |input, next| {
                 if first.is_none() && next == *to {
@@ -51,22 +51,14 @@ impl<R: Rules> Visited<'_, R> {
             });
             first.expect("the game is not deterministic: one state gave different moves twice")
         };
-        route.windows(2).map(input_between).collect()
+        route.array_windows().map(input_between).collect()
     }
 
     pub(crate) fn gave_up(&self, limit: Limit) -> GaveUp {
         GaveUp { limit, states: self.state_count(), depth: self.store.depth }
     }
 
-    /// These states, if the search that ended with `end` got as far as it meant to.
-    pub(super) fn unless_cut_short(self, end: End) -> Result<Self, GaveUp> {
-        match end {
-            End::Exhausted | End::Won => Ok(self),
-            End::GaveUp(limit) => Err(self.gave_up(limit)),
-            End::Panicked(id, panic) => {
-                let depth = self.store.parents.route_to(id).len() - 1;
-                panic!("the game panicked at depth {depth} of a search: {panic}")
-            }
-        }
+    pub(super) fn depth_of(&self, id: u32) -> usize {
+        self.store.parents.route_to(id).len() - 1
     }
 }

@@ -1,7 +1,5 @@
 //! The builder's methods that add a check.
 
-use playproof_reports::script::Start;
-
 use super::Suite;
 use crate::checks::control::Control;
 use crate::checks::level::Level;
@@ -10,7 +8,7 @@ use crate::checks::pair::PairCheck;
 use crate::checks::scenario::{Play, Scenario};
 use crate::checks::sweeping::RuleCheck;
 use crate::checks::{Check, Kind};
-use crate::game::{Game, Input, View};
+use crate::game::{Game, Input, Start, View};
 use crate::play::{Claim, Factory, Rule};
 use crate::solver::State;
 

@@ -5,10 +5,8 @@ mod sweep;
 
 use std::sync::Arc;
 
-use playproof_reports::script::Start;
-
 use crate::checks::Definition;
-use crate::game::{Game, Input, View};
+use crate::game::{Game, Input, Start, View};
 use crate::play::exit::Forbidden;
 use crate::play::{Cloner, Factory};
 
@@ -54,10 +52,10 @@ impl<I: Input, V: View> Suite<I, V> {
         self
     }
 
-    /// Lets [`explore`](Self::explore) and every [`level`](Self::level) return to a state by cloning
-    /// the game. The suite fails if the game is not a `G`. A negative control of another type, and
-    /// the two games of a check such as [`deterministic`](Self::deterministic), are still replayed.
-    /// Default: the steps that led to the state are replayed.
+    /// Lets [`explore`](Self::explore) and every [`level`](Self::level) return to a state by
+    /// cloning the game. The suite fails if the game is not a `G`. A negative control of another
+    /// type, and the two games of a check such as [`deterministic`](Self::deterministic), are still
+    /// replayed. Default: the steps that led to the state are replayed.
     pub fn clones<G>(mut self) -> Self
     where
         G: Game<Input = I, View = V> + Clone + Send + 'static,

@@ -7,10 +7,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Mutex;
 
-use playproof_reports::script::{Script, Start, Step};
 use rustc_hash::FxHashMap;
 
 use super::Lineage;
+use crate::game::{Script, Start, Step};
 use crate::play::Snapshot;
 
 /// The most states that are kept. A hint that takes more values than this is too fine to help.
@@ -159,7 +159,7 @@ impl<I: Clone, V> Archive<I, V> {
         }
     }
 
-    /// The segments that lead to a place, from the last to the first, each with the steps taken of it.
+    /// The segments that lead to a place, last first, each with the steps used from it.
     fn way_back(&self, from: Option<Place>) -> impl Iterator<Item = (&Segment<I>, &[Step<I>])> {
         std::iter::successors(from, |place| self.segments[place.segment].from).map(|place| {
             let segment = &self.segments[place.segment];

@@ -1,11 +1,10 @@
 //! Chooses the steps of one run: its habits, applied to the suite's sources of inputs.
 
-use playproof_reports::script::Step;
-
 use super::habits::{BLOCK_STEPS, Decision, Habits};
 use super::inputs::{Chooser, Source};
 use super::settings::Settings;
 use crate::dice::Dice;
+use crate::game::Step;
 use crate::shrink::Draws;
 
 /// One source of inputs, as one run uses it.

@@ -3,14 +3,13 @@
 use std::mem::needs_drop;
 use std::sync::Mutex;
 
-use playproof_reports::script::{Start, Step};
 use rustc_hash::FxHashSet;
 
 use super::Sweep;
 use super::archive::{Archive, Segment, Visit};
 use super::generator::Generator;
 use crate::dice::Dice;
-use crate::game::{Input, View};
+use crate::game::{Input, Start, Step, View};
 use crate::play::{AnyGame, Cause, Cloner, Rule, RuleId, Stop, begin_run, budgeted, guarded, lock};
 use crate::shape::fingerprint;
 

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use playproof_reports::film::{Film, Frame};
-use playproof_reports::script::Script;
 
 use super::story::action;
-use crate::game::{Input, View};
+use crate::game::{Input, Script, View};
 use crate::play::Player;
 
 /// How many steps a film shows. The last ones matter most.

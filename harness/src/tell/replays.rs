@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use playproof_reports::replay::{self, EXTENSION};
-use playproof_reports::script::Script;
-use serde::Serialize;
+use playproof_reports::replay::{self, EXTENSION, ReadError};
 
 use super::{files, target_folder};
+use crate::game::{Input, Script};
 use crate::shape::fingerprint;
 
 /// The longest that a suite's or a check's name may be in a path. Windows allows 260 in all.
@@ -29,7 +28,7 @@ pub(crate) fn file_word(name: &str) -> String {
     name.chars().map(safe).take(NAME_LETTERS_MAX).collect()
 }
 
-/// The `topic` that [`write`] put in a file's name.
+/// The `topic` that [`write()`] put in a file's name.
 pub(crate) fn topic(file: &Path) -> Option<&str> {
     file.file_name()?.to_str()?.split('.').next()
 }
@@ -50,9 +49,18 @@ pub(crate) fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Writes a script into `folder`, whole or not at all, and returns its path. The name comes from
+/// Reads a file, which an error calls by the `shown` path.
+pub(crate) fn read<I: Input>(file: &Path, shown: &Path) -> Result<Script<I>, ReadError> {
+    replay::read(file).map_err(|mut error| {
+        let (ReadError::Unreadable { path, .. } | ReadError::Damaged { path, .. }) = &mut error;
+        *path = shown.to_owned();
+        error
+    })
+}
+
+/// Writes a script into `folder` atomically, and returns its path. The name comes from
 /// the script, so that one failure makes one file and never replaces another's.
-pub(crate) fn write<I: Serialize>(
+pub(crate) fn write<I: Input>(
     folder: &Path,
     topic: &str,
     script: &Script<I>,

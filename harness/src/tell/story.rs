@@ -3,11 +3,10 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use playproof_reports::script::{Script, Step};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::game::{Input, View};
+use crate::game::{Input, Script, Step, View};
 use crate::play::Player;
 use crate::shape::json;
 
@@ -83,7 +82,7 @@ pub(crate) fn changes(was: &Value, now: &Value) -> Vec<String> {
         true => format!("{was} -> {now}"),
         false => format!("{path}: {was} -> {now}"),
     };
-    differences(was, now).into_iter().map(describe).collect()
+    differences("", was, now).into_iter().map(describe).collect()
 }
 
 /// A field that differs between two views. The path is empty if the view has no fields.
@@ -93,33 +92,20 @@ pub(crate) struct Difference<'a> {
     pub now: &'a Value,
 }
 
-pub(crate) fn differences<'a>(was: &'a Value, now: &'a Value) -> Vec<Difference<'a>> {
-    let mut found = Vec::new();
-    collect_differences("", was, now, &mut found);
-    found
-}
-
-fn collect_differences<'a>(
-    path: &str,
-    was: &'a Value,
-    now: &'a Value,
-    found: &mut Vec<Difference<'a>>,
-) {
+pub(crate) fn differences<'a>(path: &str, was: &'a Value, now: &'a Value) -> Vec<Difference<'a>> {
     match (was, now) {
-        _ if was == now => {}
+        _ if was == now => Vec::new(),
         (Value::Object(was), Value::Object(now))
             if was.len() == now.len() && was.keys().all(|key| now.contains_key(key)) =>
         {
             let dot = if path.is_empty() { "" } else { "." };
-            for (key, was) in was {
-                collect_differences(&format!("{path}{dot}{key}"), was, &now[key], found);
-            }
+            let inner = |(key, was)| differences(&format!("{path}{dot}{key}"), was, &now[key]);
+            was.iter().flat_map(inner).collect()
         }
         (Value::Array(was), Value::Array(now)) if was.len() == now.len() => {
-            for (index, (was, now)) in was.iter().zip(now).enumerate() {
-                collect_differences(&format!("{path}[{index}]"), was, now, found);
-            }
+            let inner = |at| differences(&format!("{path}[{at}]"), &was[at], &now[at]);
+            (0..was.len()).flat_map(inner).collect()
         }
-        _ => found.push(Difference { path: path.to_owned(), was, now }),
+        _ => vec![Difference { path: path.to_owned(), was, now }],
     }
 }

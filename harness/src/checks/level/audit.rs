@@ -14,8 +14,8 @@ const WALKS: usize = 24;
 const WALK_MOVES: usize = 12;
 
 impl<I: Input, V: View, S: State, R: Rules<Input = I>> Prover<'_, I, V, S, R> {
-    /// A script after which the game is not where the search has it, if one is found. The shortest
-    /// solution is always among those tried.
+    /// A script after which the game and the search are in different states, if one is found. The
+    /// shortest solution is always among those tried.
     pub(super) fn audit(&self, visited: &Visited<'_, R>, win: Option<u32>) -> Option<Vec<I>> {
         let count = visited.state_count();
         let spread = (0..count as u32).step_by(count.div_ceil(WALKS));

@@ -7,10 +7,8 @@ mod recording;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use playproof_reports::script::Start;
-
 use super::{Finding, Subject};
-use crate::game::{Game, Input, View};
+use crate::game::{Game, Input, Start, View};
 use crate::play::{Claim, Cloner, Rule, RuleList, budgeted};
 use crate::solver::{BYTES_MAX, Driver, Rules, State};
 use prover::Prover;
@@ -21,17 +19,21 @@ type ByRules<I, V, S> = dyn Fn(&Level<I, V, S>, &str, &Subject<I, V>, S) -> Find
 /// How to search a level, and what must be true of it. By default: that it can be won.
 ///
 /// `S` is the state that the search compares. Describe the game once, then call
-/// [`index`](Self::index) for each level and give the result to [`Suite::level`](crate::Suite::level).
+/// [`index`](Self::index) for each level and give the result to
+/// [`Suite::level`](crate::Suite::level).
 #[must_use = "a level is searched only once it is given to `Suite::level`"]
 pub struct Level<I, V, S> {
     driver: Driver<I, V, S>,
     by_rules: Option<Arc<ByRules<I, V, S>>>,
     cloner: Option<Arc<Cloner<I, V>>>,
-    plan: Plan<S>,
+    rules: RuleList<S>,
+    /// Each need is stored as the rule "this never happens", which every solution must break.
+    needs: RuleList<S>,
+    plan: Plan,
 }
 
-#[derive(Clone)]
-struct Plan<S> {
+#[derive(Clone, Default)]
+struct Plan {
     start: Start,
     states_max: usize,
     bytes_max: u64,
@@ -42,15 +44,20 @@ struct Plan<S> {
     shortest_solutions: Option<u64>,
     states: Option<usize>,
     dead_states: Option<usize>,
-    rules: RuleList<S>,
-    /// What the level needs, each as a rule that it never happens. Every solution must break these.
-    needs: RuleList<S>,
 }
 
-impl<I, V, S: Clone> Clone for Level<I, V, S> {
+impl<I, V, S> Clone for Level<I, V, S> {
     fn clone(&self) -> Self {
         let (by_rules, cloner) = (self.by_rules.clone(), self.cloner.clone());
-        Level { driver: self.driver.clone(), by_rules, cloner, plan: self.plan.clone() }
+        let (rules, needs) = (self.rules.clone(), self.needs.clone());
+        Level {
+            driver: self.driver.clone(),
+            by_rules,
+            cloner,
+            rules,
+            needs,
+            plan: self.plan.clone(),
+        }
     }
 }
 
@@ -65,21 +72,9 @@ impl<I: Input, V: View, S: State + 'static> Level<I, V, S> {
         state_of: impl Fn(&V) -> S + Send + Sync + 'static,
         is_won: impl Fn(&V) -> bool + Send + Sync + 'static,
     ) -> Self {
-        let plan = Plan {
-            start: Start::default(),
-            states_max: 2_000_000,
-            bytes_max: BYTES_MAX,
-            stops_at_first_win: false,
-            recordings: None,
-            is_unsolvable: false,
-            par: None,
-            shortest_solutions: None,
-            states: None,
-            dead_states: None,
-            rules: Vec::new(),
-            needs: Vec::new(),
-        };
-        Level { driver: Driver::new(inputs, state_of, is_won), by_rules: None, cloner: None, plan }
+        let driver = Driver::new(inputs, state_of, is_won);
+        let plan = Plan { states_max: 2_000_000, bytes_max: BYTES_MAX, ..Plan::default() };
+        Level { driver, by_rules: None, cloner: None, rules: Vec::new(), needs: Vec::new(), plan }
     }
 
     /// A copy of this for the level whose [`Start::level`] is `index`. Default: 0.
@@ -118,7 +113,7 @@ impl<I: Input, V: View, S: State + 'static> Level<I, V, S> {
     {
         self.by_rules = Some(Arc::new(move |level, name, subject, start| {
             let rules = budgeted(|| build(&level.plan.start));
-            Prover::new(level, name, subject, |state| state).judge(&rules, start)
+            Prover::prove(level, name, subject, &rules, start, |state| state)
         }));
         self
     }
@@ -142,7 +137,7 @@ impl<I: Input, V: View, S: State + 'static> Level<I, V, S> {
         self
     }
 
-    /// Keeps a solution in `folder`, counted from the package's, as `NAME.replay`. It must win the
+    /// Keeps a solution in `folder`, relative to the package's, as `NAME.replay`. It must win the
     /// playable game and be a shortest one. `PLAYPROOF_RECORD=1 cargo test` writes it, except in CI.
     /// Default: none is kept.
     pub fn recorded_in(mut self, folder: impl Into<PathBuf>) -> Self {
@@ -194,7 +189,7 @@ impl<I, V, S> Level<I, V, S> {
         name: &str,
         holds: impl Fn(&S) -> bool + Send + Sync + 'static,
     ) -> Self {
-        Rule::add(&mut self.plan.rules, name, Claim::Always(Box::new(holds)));
+        Rule::add(&mut self.rules, name, Claim::Always(Box::new(holds)));
         self
     }
 
@@ -204,13 +199,14 @@ impl<I, V, S> Level<I, V, S> {
         name: &str,
         holds: impl Fn(&S, &S) -> bool + Send + Sync + 'static,
     ) -> Self {
-        Rule::add(&mut self.plan.rules, name, Claim::EachStep(Box::new(holds)));
+        Rule::add(&mut self.rules, name, Claim::EachStep(Box::new(holds)));
         self
     }
 
-    /// A mechanic that the level needs: every solution, however long, passes a state in which `is_it` holds.
+    /// A mechanic that the level needs: every solution, however long, passes a state in which
+    /// `is_it` holds.
     pub fn needs(mut self, name: &str, is_it: impl Fn(&S) -> bool + Send + Sync + 'static) -> Self {
-        Rule::add(&mut self.plan.needs, name, Claim::Always(Box::new(move |now: &S| !is_it(now))));
+        Rule::add(&mut self.needs, name, Claim::Always(Box::new(move |now: &S| !is_it(now))));
         self
     }
 
@@ -221,7 +217,7 @@ impl<I, V, S> Level<I, V, S> {
         is_it: impl Fn(&S, &S) -> bool + Send + Sync + 'static,
     ) -> Self {
         let never = move |was: &S, now: &S| !is_it(was, now);
-        Rule::add(&mut self.plan.needs, name, Claim::EachStep(Box::new(never)));
+        Rule::add(&mut self.needs, name, Claim::EachStep(Box::new(never)));
         self
     }
 }

@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 
 use playproof_reports::level::{LevelProof, counted};
-use playproof_reports::script::{Script, Step};
 
 use super::recording::{HOW_TO_RECORD, Recording};
 use super::{Level, Plan};
 use crate::checks::{Check, Finding, Kind, Status, Subject};
-use crate::game::{Input, View};
+use crate::game::{Input, Script, Step, View};
 use crate::play::{Cause, Rule, Stop, budgeted, guarded, raise};
 use crate::solver::{Answer, End, Graph, Job, Replay, Rules, Search, State, Visited};
 
@@ -30,10 +29,7 @@ impl<I: Input, V: View, S: State + 'static> Check<I, V> for Level<I, V, S> {
         let start = budgeted(|| replay.start());
         match self.by_rules.as_ref().filter(|_| subject.control.is_none()) {
             Some(prove) => prove(self, name, subject, start.state),
-            None => {
-                Prover::<_, _, _, Replay<'_, I, V, S>>::new(self, name, subject, |it| &it.state)
-                    .judge(&replay, start)
-            }
+            None => Prover::prove(self, name, subject, &replay, start, |it| &it.state),
         }
     }
 }
@@ -42,8 +38,8 @@ impl<I, V, S> Level<I, V, S> {
     /// Why a search with these settings would not show what it claims.
     fn fault(&self) -> Option<&'static str> {
         let plan = &self.plan;
-        let needs_every_state = !plan.needs.is_empty()
-            || !plan.rules.is_empty()
+        let needs_every_state = !self.needs.is_empty()
+            || !self.rules.is_empty()
             || plan.states.or(plan.dead_states).is_some()
             || plan.shortest_solutions.is_some();
         if self.driver.inputs.is_empty() {
@@ -53,7 +49,7 @@ impl<I, V, S> Level<I, V, S> {
         } else if plan.stops_at_first_win && needs_every_state {
             Some("stops at the first win, but makes a claim about every state")
         } else if plan.is_unsolvable
-            && (!plan.needs.is_empty() || plan.par.is_some() || plan.recordings.is_some())
+            && (!self.needs.is_empty() || plan.par.is_some() || plan.recordings.is_some())
         {
             Some("is meant to be unsolvable, but makes a claim about its solutions")
         } else {
@@ -62,63 +58,45 @@ impl<I, V, S> Level<I, V, S> {
     }
 }
 
-/// Something that is not as claimed, and the moves that show it.
-struct Complaint<I> {
-    status: Status,
-    headline: String,
-    script: Option<Script<I>>,
-}
-
 pub(super) struct Prover<'a, I, V, S, R: Rules> {
     pub level: &'a Level<I, V, S>,
     name: &'a str,
     pub subject: &'a Subject<I, V>,
     /// The level's state within the search's.
     pub state_in: fn(&R::State) -> &S,
-    plan: &'a Plan<S>,
-    failures: Vec<Complaint<I>>,
+    plan: &'a Plan,
+    failures: Vec<Finding>,
     solution: Option<Script<I>>,
 }
 
 impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Prover<'a, I, V, S, R> {
-    pub fn new(
+    pub fn prove(
         level: &'a Level<I, V, S>,
         name: &'a str,
         subject: &'a Subject<I, V>,
+        rules: &R,
+        start: R::State,
         state_in: fn(&R::State) -> &S,
-    ) -> Self {
+    ) -> Finding {
         let (plan, failures) = (&level.plan, Vec::new());
-        Prover { level, name, subject, state_in, plan, failures, solution: None }
-    }
-
-    pub fn judge(mut self, rules: &R, start: R::State) -> Finding {
-        let proof = self.prove(rules, start);
+        let mut prover = Prover { level, name, subject, state_in, plan, failures, solution: None };
+        let proof = prover.search(rules, start);
         // A broken claim decides the status, even if something else is undecided.
-        self.failures.sort_by_key(|failure| failure.status != Status::Broke);
-        let mut found = match self.failures.first() {
-            Some(first) => Finding::new(first.status, ""),
-            None => Finding::new(
-                Status::Held,
-                proof.iter().map(ToString::to_string).collect::<String>(),
-            ),
-        };
-        for (index, Complaint { status, headline, script }) in self.failures.iter().enumerate() {
-            found.message += if index == 0 { "" } else { "\n" };
-            let Some(script) = script else {
-                found.message += headline;
-                continue;
-            };
-            let told = self.subject.failure(*status, headline, script);
-            found.message += &told.message;
-            found.evidence.script = found.evidence.script.or(told.evidence.script);
-        }
+        prover.failures.sort_by_key(|failure| failure.status != Status::Broke);
+        let failed = prover.failures.into_iter().reduce(|mut all, next| {
+            all.message += &format!("\n{}", next.message);
+            all.evidence.script = all.evidence.script.or(next.evidence.script);
+            all
+        });
+        let summary = proof.as_ref().map_or_default(ToString::to_string);
+        let mut found = failed.unwrap_or_else(|| Finding::new(Status::Held, summary));
         found.evidence.level = proof;
-        found.solution = self.solution.and_then(|solution| solution.to_json().ok());
+        found.solution = prover.solution.and_then(|solution| solution.to_json().ok());
         found
     }
 
     /// What is known about the level, unless the search itself cannot be trusted.
-    fn prove(&mut self, rules: &R, start: R::State) -> Option<LevelProof> {
+    fn search(&mut self, rules: &R, start: R::State) -> Option<LevelProof> {
         let (name, plan) = (self.name, self.plan);
         let search =
             Search::new(rules, start).states_max(plan.states_max).bytes_max(plan.bytes_max);
@@ -177,7 +155,7 @@ impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Prover<'a, I, V, S, R
 
     fn check_states(&mut self, visited: &Visited<'_, R>) {
         let (name, state_in) = (self.name, self.state_in);
-        for rule in self.plan.rules.iter().filter(|rule| !rule.is_on_steps()) {
+        for rule in self.level.rules.iter().filter(|rule| !rule.is_on_steps()) {
             let breaks = |state: &_| budgeted(|| rule.is_decided_by(None, state_in(state)));
             if let Some(way) = visited.way_to(breaks) {
                 let headline = format!("{} broke in {name} after {}", rule.name, moves(way.len()));
@@ -191,7 +169,7 @@ impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Prover<'a, I, V, S, R
         let breaks = |rule: &Rule<S>, was: &R::State, now: &R::State| {
             budgeted(|| rule.is_decided_by(Some(state_in(was)), state_in(now)))
         };
-        for rule in self.plan.rules.iter().filter(|rule| rule.is_on_steps()) {
+        for rule in self.level.rules.iter().filter(|rule| rule.is_on_steps()) {
             if let Some(way) = graph.way_to_move(|was, now| breaks(rule, was, now)) {
                 self.broke(
                     format!("{} broke in {name} on move {}", rule.name, way.len()),
@@ -199,7 +177,7 @@ impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Prover<'a, I, V, S, R
                 );
             }
         }
-        let mut needs = self.plan.needs.clone();
+        let mut needs = self.level.needs.clone();
         needs.sort_by_key(|rule| rule.is_on_steps());
         for never in &needs {
             let need = &never.name;
@@ -319,8 +297,10 @@ impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Prover<'a, I, V, S, R
     }
 
     fn fail(&mut self, status: Status, headline: String, inputs: Option<Vec<I>>) {
-        let script = inputs.map(|inputs| self.script(inputs));
-        self.failures.push(Complaint { status, headline, script });
+        self.failures.push(match inputs {
+            Some(inputs) => self.subject.failure(status, &headline, &self.script(inputs)),
+            None => Finding::new(status, headline),
+        });
     }
 
     fn script(&self, inputs: Vec<I>) -> Script<I> {

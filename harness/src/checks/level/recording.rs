@@ -4,9 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use playproof_reports::replay::{self, EXTENSION, ReadError};
-use playproof_reports::script::Script;
 
-use crate::game::Input;
+use crate::game::{Input, Script};
 use crate::options::{Options, RECORD};
 use crate::tell::{files, replays};
 
@@ -34,14 +33,11 @@ impl Recording {
 
     pub fn read<I: Input>(&self) -> Result<Script<I>, String> {
         let shown = &self.shown;
-        replay::read(&self.path).map_err(|error| match error {
+        replays::read(&self.path, Path::new(shown)).map_err(|error| match error {
             ReadError::Unreadable { source, .. } if source.kind() == io::ErrorKind::NotFound => {
                 format!("no solution is recorded in {shown}: {HOW_TO_RECORD}")
             }
-            ReadError::Unreadable { source, .. } => format!("cannot read {shown}: {source}"),
-            ReadError::Damaged { source, .. } => {
-                format!("{shown}:{}: {}", source.line, source.cause)
-            }
+            error => error.to_string(),
         })
     }
 

@@ -1,6 +1,5 @@
 //! The builder in which a suite describes one matrix.
 
-use playproof_reports::script::{Script, Start, Step};
 use serde::Serialize;
 
 use super::layout::{Axis, Choice};
@@ -8,7 +7,7 @@ use super::measure::{Condition, Expect, Measure, Number, Probe, Progress};
 use super::recording::Recording;
 use super::schedule::{Frames, Schedules};
 use super::timeline::Timeline;
-use crate::game::{Input, View};
+use crate::game::{Input, Script, Start, Step, View};
 
 /// One matrix: a script, what must be true of it, and the schedules and situations to play it in.
 ///

@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use playproof_reports::script::Step;
 use rayon::prelude::*;
 
 use super::layout::Run;
@@ -10,7 +9,7 @@ use super::measure::Reading;
 use super::plan::Plan;
 use super::timeline::{Clock, Hitches, SLACK_SECONDS};
 use super::tracker::Tracker;
-use crate::game::{Input, View};
+use crate::game::{Input, Step, View};
 use crate::options::Mode;
 use crate::play::{AnyGame, Cause, Judge, Rule, RuleId, Stop};
 
@@ -124,7 +123,7 @@ fn play_once<I: Input, V: View>(
     let mut broken = broken_rule(rules, None, &view);
     let mut tracker = match Tracker::new(plan, &view) {
         Ok(tracker) => tracker,
-        Err(fault) => return Ok(Played::failed(fault)),
+        Err(reason) => return Ok(Played::failed(Fault::new(Severity::Plan, reason, *clock))),
     };
     // Moving a view costs as much as a small game's frame, so only those needed again are kept.
     let needs_every_view = rules.iter().any(|rule| rule.is_on_steps());

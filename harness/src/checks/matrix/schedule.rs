@@ -136,7 +136,7 @@ impl Pace {
 pub(super) struct CellSchedule {
     pub label: String,
     pub fps: Option<f64>,
-    /// The usual rate, also where that is not what sets the cell apart.
+    /// The usual rate, even for a cell that is not labelled by its rate.
     pub mean_fps: f64,
     pub clock_seconds: Option<f64>,
     /// One for each run.

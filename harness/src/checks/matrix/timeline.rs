@@ -1,8 +1,7 @@
 //! Inputs timed in game time, and how a schedule cuts them into frames.
 
-use playproof_reports::script::Step;
-
 use super::schedule::Pace;
+use crate::game::Step;
 
 /// Instants this close are one instant: sixty frames of 1/60 s do not add up to exactly 1.
 pub(super) const SLACK_SECONDS: f64 = 1e-9;

@@ -25,9 +25,8 @@ pub(super) struct Tracker<'a, V> {
 
 impl<'a, V> Tracker<'a, V> {
     /// Fails if something waited for is already true in the `fresh` game.
-    pub fn new<I>(plan: &'a Plan<I, V>, fresh: &V) -> Result<Self, Fault> {
+    pub fn new<I>(plan: &'a Plan<I, V>, fresh: &V) -> Result<Self, String> {
         let clock = Clock::default();
-        let refusal = |reason| Fault::new(Severity::Plan, reason, clock);
         let (mut tracks, mut names) = (Vec::new(), Vec::new());
         for measure in &plan.measures {
             let name = measure.name.as_str();
@@ -36,19 +35,19 @@ impl<'a, V> Tracker<'a, V> {
                 Probe::AtEnd(read) => Track::AtEnd(&**read),
                 Probe::Highest(read) => Track::Peak(&**read, Reading::exact(read(fresh), clock)),
                 Probe::TimeUntil(has_happened) if has_happened(fresh) => {
-                    return Err(refusal(format!("{name} has happened before the script begins")));
+                    return Err(format!("{name} has happened before the script begins"));
                 }
                 Probe::TimeUntil(has_happened) => Track::Event(&**has_happened, None),
             });
         }
         for progress in &plan.progress {
             let (name, read, threshold) = (&progress.name, &*progress.read, progress.threshold);
-            // `max` passes over a NaN, which is no progress.
+            // `max` ignores a NaN, which is no progress.
             let best = read(fresh).max(f64::NEG_INFINITY);
             if best >= threshold {
-                let reason =
-                    format!("{name} starts at {best}, so reaching {threshold} shows nothing");
-                return Err(refusal(reason));
+                return Err(format!(
+                    "{name} starts at {best}, so reaching {threshold} shows nothing"
+                ));
             }
             names.push(name);
             tracks.push(Track::Progress { read, threshold, best });

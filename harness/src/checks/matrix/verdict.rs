@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use playproof_reports::matrix::{Cell, Failure, Matrix, Outcome, Row};
 use playproof_reports::replay;
-use playproof_reports::script::{Script, Step};
 
 use super::layout::{CellLayout, Layout, NO_CLOCK, Run};
 use super::measure::{Measure, Reading, rounded, rounded_beside};
@@ -15,7 +14,7 @@ use super::run::{Fault, Played, Severity};
 use super::schedule::{Pace, REFERENCE_FPS};
 use super::timeline::Clock;
 use crate::checks::{Finding, Status, Subject};
-use crate::game::{Input, View};
+use crate::game::{Input, Script, Step, View};
 use crate::play::{self, Stop};
 use crate::shrink::{Space, shrink};
 use crate::tell::story;

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use playproof_reports::script::{Script, Start};
-
 use super::{Sweeping, seed_note};
 use crate::checks::{Finding, Status, Subject};
-use crate::game::{Input, View};
+use crate::game::{Input, Script, Start, View};
 use crate::play::{Cause, Failure};
 use crate::shape::json;
 use crate::shrink::{self, Shrunk};

@@ -80,7 +80,7 @@ impl<I: Input, V: View> Sweeping<I, V> {
         let came_up = sometimes.map(|rule| swept.hits.get(&rule).copied().unwrap_or(0));
         let coverage = Coverage { came_up, ..swept.coverage };
         let mut found = match (came_up, &swept.crash) {
-            // An invariant reports a crash that comes after a `sometimes` was met.
+            // A `sometimes` that came up survives a later crash, if an invariant reports it.
             (Some(hits @ 1..), crash) if crash.is_none() || sweep.has_invariant => {
                 Finding::new(Status::Held, format!("came up in {hits} of {} runs", coverage.runs))
             }

@@ -7,8 +7,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use playproof_reports::replay::{self, ReadError};
-
 use super::{Origin, Sweeping};
 use crate::checks::{Finding, Kind, Subject};
 use crate::game::{Input, View};
@@ -58,11 +56,7 @@ fn play_files<I: Input, V: View>(
         .map_err(|error| format!("cannot read {}: {error}", shown(&folder).display()))?;
     let mut failures = Vec::new();
     for path in files.iter().filter(|file| is_wanted(replays::topic(file).unwrap_or_default())) {
-        let script = replay::read(path).map_err(|mut error| {
-            let (ReadError::Unreadable { path, .. } | ReadError::Damaged { path, .. }) = &mut error;
-            *path = shown(path);
-            error.to_string()
-        })?;
+        let script = replays::read(path, &shown(path)).map_err(|error| error.to_string())?;
         let stops = judge.failures(&script).into_iter();
         failures.extend(stops.map(|stop| (Failure::new(script.clone(), stop), shown(path))));
         if failures.last().is_some_and(|(last, _)| last.cause.rule().is_none()) {

@@ -94,7 +94,7 @@ pub(crate) fn after_failure() -> ! {
 /// The process that set the hook. A forked child inherits the hook, and may exit as it likes.
 static PROCESS: AtomicU32 = AtomicU32::new(0);
 
-/// Called on the thread that ends the process, however Rust or C was asked to.
+/// Called on the thread that ends the process, whether by Rust's `exit` or by C's.
 fn at_exit() {
     if PROCESS.load(SeqCst) != process::id() || IS_OUR_OWN_EXIT.load(SeqCst) {
         return;

@@ -9,16 +9,10 @@ use super::machine::{self, HUGE_PAGE_BYTES};
 /// A list that grows a page at a time. It never copies its items nor holds twice their memory,
 /// as a growing `Vec` does, and other threads can read them while it grows.
 pub(crate) struct Arena<T> {
-    /// Each is allocated with its [`layout`](Self::layout), and all but the last are full.
-    pages: Vec<NonNull<T>>,
-    len: usize,
+    /// Each page is allocated with its [`layout`](Self::layout), and all but the last are full.
+    items: Snapshot<T>,
     owns: PhantomData<T>,
 }
-
-// SAFETY: it owns its items as a `Vec` does.
-unsafe impl<T: Send> Send for Arena<T> {}
-// SAFETY: a shared arena hands out only shared items.
-unsafe impl<T: Sync> Sync for Arena<T> {}
 
 impl<T> Arena<T> {
     /// A page takes up to one of the system's huge pages, and at least one item.
@@ -27,7 +21,7 @@ impl<T> Arena<T> {
     const PAGE_LEN: usize = 1 << Self::PAGE_BITS;
 
     pub fn new() -> Self {
-        Arena { pages: Vec::new(), len: 0, owns: PhantomData }
+        Arena { items: Snapshot::new(), owns: PhantomData }
     }
 
     /// The first page is an ordinary one, since clearing a huge page takes longer than a tiny level.
@@ -39,36 +33,35 @@ impl<T> Arena<T> {
 
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.len
+        self.items.len
     }
 
     #[inline(always)]
     pub fn push(&mut self, item: T) {
-        let place = self.len & (Self::PAGE_LEN - 1);
+        let place = self.items.len & (Self::PAGE_LEN - 1);
         if place == 0 {
             self.add_page();
         }
         // SAFETY: the place lies within its page, and holds no item yet.
-        unsafe { self.pages[self.len >> Self::PAGE_BITS].add(place).write(item) };
-        self.len += 1;
+        unsafe { self.items.pages[self.items.len >> Self::PAGE_BITS].add(place).write(item) };
+        self.items.len += 1;
     }
 
     #[cold]
     fn add_page(&mut self) {
-        let layout = Self::layout(self.pages.len());
+        let layout = Self::layout(self.items.pages.len());
         // SAFETY: the layout's size is not zero.
         let page = NonNull::new(unsafe { alloc::alloc(layout) });
         let page = page.unwrap_or_else(|| alloc::handle_alloc_error(layout));
-        if !self.pages.is_empty() {
+        if !self.items.pages.is_empty() {
             machine::prefer_huge_pages(page.as_ptr(), layout.size());
         }
-        self.pages.push(page.cast());
+        self.items.pages.push(page.cast());
     }
 
     #[inline(always)]
     pub fn get(&self, id: u32) -> &T {
-        // SAFETY: these are its own pages and length.
-        unsafe { item(&self.pages, self.len, id) }
+        self.items.get(id)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
@@ -77,37 +70,24 @@ impl<T> Arena<T> {
 
     pub fn pages(&self) -> impl Iterator<Item = &[T]> {
         // SAFETY: these items have been written, and stay as they are until the arena is dropped.
-        (0..self.pages.len()).map(|page| unsafe { &*self.written(page) })
+        (0..self.items.pages.len()).map(|page| unsafe { &*self.written(page) })
     }
 
     fn written(&self, page: usize) -> *mut [T] {
-        let len = (self.len - page * Self::PAGE_LEN).min(Self::PAGE_LEN);
-        ptr::slice_from_raw_parts_mut(self.pages[page].as_ptr(), len)
+        let len = (self.items.len - page * Self::PAGE_LEN).min(Self::PAGE_LEN);
+        ptr::slice_from_raw_parts_mut(self.items.pages[page].as_ptr(), len)
     }
 }
 
 impl<T> Drop for Arena<T> {
     fn drop(&mut self) {
-        for page in 0..self.pages.len() {
+        for page in 0..self.items.pages.len() {
             // SAFETY: each written item is dropped once, and each page freed with its own layout.
             unsafe {
                 ptr::drop_in_place(self.written(page));
-                alloc::dealloc(self.pages[page].as_ptr().cast(), Self::layout(page));
+                alloc::dealloc(self.items.pages[page].as_ptr().cast(), Self::layout(page));
             }
         }
-    }
-}
-
-/// # Safety
-/// `pages` must be those of a live arena that holds at least `len` items.
-#[inline(always)]
-unsafe fn item<T>(pages: &[NonNull<T>], len: usize, id: u32) -> &T {
-    let id = id as usize;
-    assert!(id < len);
-    // SAFETY: every item below `len` has its page, and has been written.
-    unsafe {
-        let page = *pages.as_ptr().add(id >> Arena::<T>::PAGE_BITS);
-        &*page.as_ptr().add(id & (Arena::<T>::PAGE_LEN - 1))
     }
 }
 
@@ -117,7 +97,7 @@ pub(super) struct Snapshot<T> {
     len: usize,
 }
 
-// SAFETY: it only hands out shared items.
+// SAFETY: it only hands out shared items. `Arena` also drops them, so `owns` requires `T: Send`.
 unsafe impl<T: Sync> Send for Snapshot<T> {}
 // SAFETY: as above.
 unsafe impl<T: Sync> Sync for Snapshot<T> {}
@@ -132,14 +112,20 @@ impl<T> Snapshot<T> {
     /// # Safety
     /// It must always be the same arena, which must outlive every use of the snapshot.
     pub unsafe fn catch_up(&mut self, arena: &Arena<T>) {
-        self.pages.extend(&arena.pages[self.pages.len()..]);
-        self.len = arena.len;
+        self.pages.extend(&arena.items.pages[self.pages.len()..]);
+        self.len = arena.items.len;
     }
 
     #[inline(always)]
     pub fn get(&self, id: u32) -> &T {
-        // SAFETY: the arena is alive, and never moves, changes or removes an item.
-        unsafe { item(&self.pages, self.len, id) }
+        let id = id as usize;
+        assert!(id < self.len);
+        // SAFETY: every item below `len` has its page and has been written. The arena is alive,
+        // and never moves, changes or removes an item.
+        unsafe {
+            let page = *self.pages.as_ptr().add(id >> Arena::<T>::PAGE_BITS);
+            &*page.as_ptr().add(id & (Arena::<T>::PAGE_LEN - 1))
+        }
     }
 }
 

@@ -116,8 +116,9 @@ impl<S: Eq + Hash> Chunk<S> {
     }
 }
 
-/// The latest successors: by the low bits of a hash, its high bits and a position in the chunk.
-/// Neighbouring states share many, and dropping the repeats spares the one thread that merges.
+/// A cache of the latest successors. The low bits of a hash index its high bits and a position in
+/// the chunk. Neighbouring states share many successors, and each repeat dropped here is one less
+/// lookup for the single thread that merges.
 struct Recent([(u16, u16); RECENT]);
 
 impl Recent {

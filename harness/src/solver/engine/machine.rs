@@ -64,7 +64,7 @@ pub(super) fn prefer_huge_pages(start: *mut u8, bytes: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Dice;
+    use crate::dice::Dice;
 
     #[test]
     fn every_processor_finds_the_same_positions() {

@@ -13,7 +13,7 @@ use crate::solver::{Limit, Rules};
 /// Memory is added up each time this many states have been found.
 const CHECK_STATES: usize = 64;
 
-/// How many lookups ahead a bucket is asked for, and then the state that it points to.
+/// How many lookups ahead a bucket is prefetched, and then the state that it points to.
 const BUCKETS_AHEAD: usize = 24;
 const STATES_AHEAD: usize = 10;
 
