@@ -1,5 +1,6 @@
 //! Bugs that sweeps find, and one that only a search can. `tests/sweeps.rs` has the checks.
 
+pub mod deep;
 pub mod dungeon;
 pub mod inventory;
 pub mod level;
