@@ -443,7 +443,7 @@ fn a_plan_that_could_show_nothing_is_refused_with_the_value() {
         ),
         (
             |plan| plan.only([Frames::Spikes]).highest("x", |_| 0, Expect::same()),
-            "x was measured in no run, since a spike may hide a peak",
+            "x was not measured: the matrix has only runs with spikes, which can skip over a peak",
         ),
         (|plan| plan.progress("x", |_| 5, 1.0), "x starts at 5, so reaching 1 shows nothing"),
         (

@@ -198,7 +198,7 @@ fn an_idea_must_be_in_every_solution_not_only_the_shortest() {
     }
     assert_eq!(
         failure(check(SOUND, |it| it.needs("empty hands", |hero| !hero.has_key))),
-        "empty hands holds at the start of cellar, so needing it says nothing"
+        "empty hands holds at the start of cellar, so every solution would pass `needs`"
     );
 }
 

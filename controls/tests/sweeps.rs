@@ -100,7 +100,7 @@ fn a_bag_that_loses_arrows_parts_from_a_plain_count() {
         broken.message,
         "keeps_count broke in run 1 of 200 (shrunk from 6 steps to 2): after step 2, the view is \
          20 in the game but 21 in the model
-  1. {\"PickUp\":3}     [] -> [3]
+  1. {\"PickUp\":3}     added [3]
   2. {\"PickUp\":18}    [0]: 3 -> 20"
     );
 }
@@ -112,7 +112,7 @@ fn dungeon(version: Version, level: &Level) -> Suite<Move, Hero> {
         .always("health_is_never_negative", |hero| hero.health >= 0)
 }
 
-/// Only the hint finds the spikes, the fixed version gets there too, and a search confirms how deep
+/// A sweep with no hint finds the spikes, the fixed version gets there too, and a search confirms how deep
 /// they lie. Returns the length of the shrunk script.
 #[track_caller]
 fn deep_bug(
@@ -120,9 +120,8 @@ fn deep_bug(
     depth: usize,
     setup: fn(Suite<Move, Hero>) -> Suite<Move, Hero>,
 ) -> usize {
-    assert_eq!(dungeon(Version::Broken, level).turn_based().results()[0].outcome, Outcome::Passed);
     let broken = found(|version| {
-        let suite = setup(dungeon(version, level)).explore(|hero| (hero.x, hero.y, hero.has_key));
+        let suite = setup(dungeon(version, level));
         let results = suite.sometimes("steps_on_spikes", |hero| hero.health < 100).results();
         assert_eq!(results[1].outcome, Outcome::Passed, "{}", results[1].message);
         results
@@ -141,14 +140,14 @@ fn deep_bug(
 }
 
 #[test]
-fn a_hint_reaches_a_bug_behind_a_key_a_door_and_a_corridor() {
+fn a_sweep_reaches_a_bug_behind_a_key_a_door_and_a_corridor() {
     let length = deep_bug(&Level::key_and_door(), 134, Suite::turn_based);
     // Rooms have several ways through, and shrinking only tightens the one that was found.
     assert!((134..=150).contains(&length), "{length}");
 }
 
 #[test]
-fn a_hint_reaches_a_bug_at_the_end_of_a_winding_maze() {
+fn a_sweep_reaches_a_bug_at_the_end_of_a_winding_maze() {
     let length = deep_bug(&Level::winding_maze(1, 120), 120, Suite::turn_based);
     assert_eq!(length, 120);
 }

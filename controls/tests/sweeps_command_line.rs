@@ -352,19 +352,15 @@ fn a_passing_run_shows_what_was_covered_and_saves_no_control() {
     assert!(ran.passed && ran.text.contains("5 passed") && package.files("").is_empty());
     assert_eq!(
         ran.text.rsplit("\n\n").nth(1).unwrap(),
-        "arena: 100 runs, 20000 steps, at least 55 distinct states
-  arena::fills_up came up in 60 of 100 runs"
+        "arena: 100 runs, 19952 steps, at least 149 distinct states, 1376 steps deep
+  arena::fills_up came up in 28 of 100 runs"
     );
 }
 
 #[test]
 fn the_environment_sets_the_runs_and_the_seed() {
     let run = |demo, variable| Package::new().run_with(demo, "", &[variable]);
-    assert!(
-        run("fixed", ("PLAYPROOF_RUNS", "1_000"))
-            .after("arena: ")
-            .starts_with("1000 runs, 200000 steps")
-    );
+    assert!(run("fixed", ("PLAYPROOF_RUNS", "1_000")).after("arena: ").starts_with("1000 runs, "));
     let covered = |seed| run("fixed", ("PLAYPROOF_SEED", seed)).after("arena: ").to_owned();
     assert_eq!(covered(""), covered("0"));
     assert_ne!(covered("7"), covered("0"));
@@ -375,6 +371,35 @@ fn the_environment_sets_the_runs_and_the_seed() {
     assert_eq!(
         bad.text,
         "error: PLAYPROOF_RUNS must be a whole number of up to 19 digits, not `1e6`\n"
+    );
+}
+
+#[test]
+fn a_budget_of_steps_or_of_seconds_makes_a_sweep_longer_and_deeper() {
+    let covered = |variable| {
+        let ran = Package::new().run_with("fixed", "", &[variable]);
+        let numbers = ran.after("arena: ").split([' ', ',']).filter_map(|it| it.parse().ok());
+        let [runs, steps, _states, depth]: [usize; 4] = Vec::from_iter(numbers).try_into().unwrap();
+        (runs, steps, depth)
+    };
+    let (usual, longer) =
+        (covered(("PLAYPROOF_STEPS", "")), covered(("PLAYPROOF_STEPS", "400_000")));
+    assert_eq!((usual.0, longer.0), (100, 2000));
+    assert!(longer.1 <= 400_000 && longer.2 > usual.2, "{usual:?} {longer:?}");
+    assert!(
+        covered(("PLAYPROOF_SECONDS", "0")).0 == 100 && covered(("PLAYPROOF_SECONDS", "3")).0 > 100
+    );
+}
+
+#[test]
+fn a_sweep_carries_on_from_a_saved_replay_that_passes() {
+    let package = Package::new();
+    package.write("paused.replay", "playproof replay 1\nframe 0.1 x3\ninput \"Pause\"\nend\n");
+    let ran = package.run("no-pause-key", "");
+    assert!(
+        ran.failure("arena::pause_holds").starts_with("pause_holds broke in run "),
+        "{}",
+        ran.text
     );
 }
 

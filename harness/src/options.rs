@@ -3,6 +3,7 @@
 use std::env;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 use playproof_reports::protocol;
 
@@ -24,6 +25,9 @@ pub(crate) struct Mode {
 pub(crate) struct Options {
     pub mode: Mode,
     pub runs: Option<usize>,
+    /// Budgets for each sweep, in place of its number of runs.
+    pub steps: Option<usize>,
+    pub time: Option<Duration>,
     pub seed: Option<u64>,
     /// The folder of the package under test, which holds its replays.
     pub package: Option<PathBuf>,
@@ -44,6 +48,8 @@ impl Options {
         Ok(Options {
             mode,
             runs: number(protocol::RUNS)?,
+            steps: number(protocol::STEPS)?,
+            time: number(protocol::SECONDS)?.map(Duration::from_secs),
             seed: number(protocol::SEED)?,
             package: package.or_else(|| env::current_dir().ok()),
             may_save: !is_set("CI") && !mode.is_verdict_only,

@@ -64,7 +64,7 @@ pub struct Evidence {
 }
 
 /// How much of a game a sweep saw.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Coverage {
     /// The runs played.
     pub runs: usize,
@@ -77,6 +77,16 @@ pub struct Coverage {
     /// For a `sometimes`, the number of runs in which it came up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub came_up: Option<usize>,
+    /// The steps in the longest script. It is 0 if that is not known.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub depth: usize,
+    /// The outermost fields of the view that were not seen to change.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unchanged: Vec<String>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl fmt::Display for Coverage {
@@ -84,7 +94,14 @@ impl fmt::Display for Coverage {
         let counted = |count: usize, noun: &str| counted(count as u64, noun);
         let (runs, steps) = (counted(self.runs, "run"), counted(self.steps, "step"));
         let bound = if self.is_every_state { "" } else { "at least " };
-        write!(out, "{runs}, {steps}, {bound}{}", counted(self.states, "distinct state"))
+        write!(out, "{runs}, {steps}, {bound}{}", counted(self.states, "distinct state"))?;
+        if self.depth > 0 {
+            write!(out, ", {} deep", counted(self.depth, "step"))?;
+        }
+        if !self.unchanged.is_empty() {
+            write!(out, "; never seen to change: {}", self.unchanged.join(", "))?;
+        }
+        Ok(())
     }
 }
 

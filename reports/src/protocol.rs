@@ -14,5 +14,11 @@ pub const FAIL_FAST: &str = "PLAYPROOF_FAIL_FAST";
 /// The number of runs in every sweep, in place of the suite's own.
 pub const RUNS: &str = "PLAYPROOF_RUNS";
 
+/// The steps that every sweep plays. They decide its number of runs.
+pub const STEPS: &str = "PLAYPROOF_STEPS";
+
+/// The seconds for which every sweep goes on, once it has played its runs.
+pub const SECONDS: &str = "PLAYPROOF_SECONDS";
+
 /// The seed of every sweep, in place of the suite's own.
 pub const SEED: &str = "PLAYPROOF_SEED";

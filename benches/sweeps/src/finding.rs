@@ -9,8 +9,8 @@ use playproof_controls::sweeps::level::Level;
 use crate::games::Counted;
 use crate::testers::{Job, Tester};
 
-const SEEDS: u64 = 30;
-const STEPS: usize = 400_000;
+pub const SEEDS: u64 = 30;
+pub const STEPS: usize = 400_000;
 
 /// Each seed digs another maze, with its spikes this many steps from the entrance.
 const MAZE_DEPTH: usize = 120;
@@ -37,8 +37,8 @@ pub fn run() {
         Hegel,
         HegelTargeting,
     ];
-    // Without a hint, a few long walks get further than many short ones.
-    let long = [Ours, Proptest, ProptestHolding, StateMachine, Hegel];
+    // For the peers, a few long walks get further than many short ones.
+    let long = [Proptest, ProptestHolding, StateMachine, Hegel];
     for (tester, steps) in short.map(|it| (it, 200)).into_iter().chain(long.map(|it| (it, 20_000)))
     {
         let row = format!("| {} | {steps} |", tester.name());

@@ -1,8 +1,9 @@
 //! Sweeps beside proptest, proptest-state-machine and hegeltest.
 //!
-//! The arguments choose among `throughput`, `finding` and `shrinking`. With none, all three run.
-//! `ROWS=text` keeps only the rows of `finding` that contain the text.
+//! The arguments choose among `deep`, `throughput`, `finding` and `shrinking`. With none, all run.
+//! `ROWS=text` keeps only the rows of `deep` and `finding` that contain the text.
 
+mod deep;
 mod finding;
 mod games;
 mod shrinking;
@@ -11,13 +12,17 @@ mod throughput;
 
 use std::process::ExitCode;
 
-const PARTS: [(&str, fn()); 3] =
-    [("throughput", throughput::run), ("finding", finding::run), ("shrinking", shrinking::run)];
+const PARTS: [(&str, fn()); 4] = [
+    ("deep", deep::run),
+    ("throughput", throughput::run),
+    ("finding", finding::run),
+    ("shrinking", shrinking::run),
+];
 
 fn main() -> ExitCode {
     let wanted: Vec<_> = std::env::args().skip(1).collect();
     if let Some(unknown) = wanted.iter().find(|word| PARTS.iter().all(|(name, _)| name != word)) {
-        eprintln!("error: `{unknown}` is not throughput, finding or shrinking");
+        eprintln!("error: `{unknown}` is not deep, throughput, finding or shrinking");
         return ExitCode::FAILURE;
     }
     // The peers fail by panicking, thousands of times.

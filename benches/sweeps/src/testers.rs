@@ -21,7 +21,7 @@ use crate::games::Subject;
 pub const BUG: &str = "the rule broke";
 
 /// The longest that a peer holds a key.
-const HOLD_MAX: usize = 32;
+pub const HOLD_MAX: usize = 32;
 
 /// One sweep.
 #[derive(Clone, Copy)]
@@ -99,7 +99,9 @@ impl Tester {
 pub fn suite<G: Subject>(game: &G, job: Job) -> Suite<Move, G::View> {
     let game = game.clone();
     let suite = Suite::new("bench", move |_| game.clone()).turn_based();
-    suite.runs(job.runs).steps_max(job.steps).seed(job.seed)
+    let suite = suite.runs(job.runs).seed(job.seed);
+    // By default a sweep has 200 steps for each run, and chooses the lengths itself.
+    if job.steps == 200 { suite } else { suite.steps_max(job.steps) }
 }
 
 /// The cheapest strategy for a move: no union and no box.
@@ -107,7 +109,7 @@ fn any_move() -> impl Strategy<Value = Move> {
     (0..4u8).prop_map(|index| Move::ALL[index as usize])
 }
 
-fn runner(job: Job) -> TestRunner {
+pub fn runner(job: Job) -> TestRunner {
     TestRunner::new(Config {
         cases: job.runs as u32,
         rng_algorithm: RngAlgorithm::XorShift,

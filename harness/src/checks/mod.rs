@@ -13,7 +13,8 @@ use playproof_reports::check::Evidence;
 use serde_json::Value;
 
 use crate::game::Script;
-use crate::play::Judge;
+use crate::options::Options;
+use crate::play::{Factory, Judge};
 pub(crate) use subject::{Definition, Subject};
 
 /// One test of a suite. It must get its games from [`Subject::player`]: that is how a negative
@@ -26,6 +27,11 @@ pub(crate) trait Check<I, V>: Send + Sync {
 
     /// What `--replay` tests a script with for this check, beyond the suite's rules.
     fn judge(&self, _subject: &Subject<I, V>) -> Option<Judge<I, V>> {
+        None
+    }
+
+    /// A script of this check's, from which sweeps may start.
+    fn example(&self, _name: &str, _games: &Factory<I, V>, _: &Options) -> Option<Script<I>> {
         None
     }
 

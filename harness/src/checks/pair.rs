@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::sweeping::Sweeping;
 use super::{Check, Finding, Kind, Subject};
-use crate::game::{Game, Input, Start, View};
+use crate::game::{Game, Input, Start, Step, View};
 use crate::play::{AnyGame, Cause, Erased, Factory, Judge, Player};
 use crate::shape::{fingerprint, json};
 use crate::tell::story::{Difference, differences};
@@ -18,8 +18,8 @@ const DETERMINISM_ATTEMPTS: usize = 16;
 /// The view's `==`, if the suite compares with it.
 type Equality<V> = Option<fn(&V, &V) -> bool>;
 
-/// Given the first game's view, says how the second game differs.
-type Compare<I, V, W> = dyn Fn(Equality<V>, &V, &mut AnyGame<I, W>) -> Option<String> + Send + Sync;
+/// Says how the second game's view differs from the first's.
+type Compare<V, W> = dyn Fn(Equality<V>, &V, &W) -> Option<String> + Send + Sync;
 
 /// Builds the second game, given the first one's factory.
 type Second<I, V, W> = dyn Fn(&Factory<I, V>, &Start) -> AnyGame<I, W> + Send + Sync;
@@ -28,25 +28,32 @@ type Second<I, V, W> = dyn Fn(&Factory<I, V>, &Start) -> AnyGame<I, W> + Send + 
 pub(crate) struct PairCheck<I, V, W> {
     label: &'static str,
     attempts: usize,
+    /// Whether the second game is saved and loaded before each view.
+    saves: bool,
     second: Arc<Second<I, V, W>>,
-    compare: Arc<Compare<I, V, W>>,
+    compare: Arc<Compare<V, W>>,
 }
 
 impl<I: Input, V: View> PairCheck<I, V, V> {
     pub fn determinism() -> Self {
-        let compare: Arc<Compare<I, V, V>> = Arc::new(|eq, now, second| {
-            difference_by(eq, now, &second.view(), ["in one game", "in another"])
+        let compare: Arc<Compare<V, V>> = Arc::new(|eq, now, second| {
+            difference_by(eq, now, second, ["in one game", "in another"])
         });
         let (attempts, second) = (DETERMINISM_ATTEMPTS, Arc::new(Factory::build));
-        PairCheck { label: "determinism", attempts, second, compare }
+        PairCheck { label: "determinism", attempts, saves: false, second, compare }
     }
 
     pub fn saving() -> Self {
-        let compare: Arc<Compare<I, V, V>> = Arc::new(|eq, now, second| {
-            second.save_and_load();
-            difference_by(eq, now, &second.view(), ["without saving", "with it"])
+        let compare: Arc<Compare<V, V>> = Arc::new(|eq, now, second| {
+            difference_by(eq, now, second, ["without saving", "with it"])
         });
-        PairCheck { label: "saving", attempts: 1, second: Arc::new(Factory::build), compare }
+        PairCheck {
+            label: "saving",
+            attempts: 1,
+            saves: true,
+            second: Arc::new(Factory::build),
+            compare,
+        }
     }
 }
 
@@ -55,20 +62,30 @@ impl<I: Input, V: View, W: View> PairCheck<I, V, W> {
         PairCheck {
             label: "model",
             attempts: 1,
+            saves: false,
             second: Arc::new(move |_, start| model.build(start)),
             compare: Arc::new(move |_, now, model| {
-                difference(&part(now), &model.view(), ["in the game", "in the model"])
+                difference(&part(now), model, ["in the game", "in the model"])
             }),
         }
     }
 
     fn pair_judge(&self, player: &Player<I, V>) -> Judge<I, V> {
         let (second, compare) = (Arc::clone(&self.second), Arc::clone(&self.compare));
-        let plain = player.factory.clone();
+        let (plain, saves) = (player.factory.clone(), self.saves);
         let factory = player.factory.replaced(move |start| {
             let (first, second) = (plain.build(start), second(&plain, start));
             let (compare, eq) = (Arc::clone(&compare), plain.eq);
-            Box::new(Pair { first, second, compare, eq, steps: 0, frames: 0, difference: None })
+            Box::new(Pair {
+                first,
+                second,
+                saves,
+                compare,
+                eq,
+                steps: 0,
+                frames: 0,
+                difference: None,
+            })
         });
         let player = Arc::new(Player { factory, watch: player.watch });
         Judge { player, rules: Vec::new(), attempts: self.attempts }
@@ -82,7 +99,7 @@ impl<I: Input, V: View, W: View> Check<I, V> for PairCheck<I, V, W> {
 
     fn run(&self, name: &str, subject: &Subject<I, V>) -> Finding {
         let judge = self.pair_judge(&subject.player);
-        Sweeping::new(&subject.suite, &subject.options, judge).verdict(name, subject, None)
+        Sweeping::new(judge).verdict(name, subject, None)
     }
 
     fn judge(&self, subject: &Subject<I, V>) -> Option<Judge<I, V>> {
@@ -94,7 +111,8 @@ impl<I: Input, V: View, W: View> Check<I, V> for PairCheck<I, V, W> {
 struct Pair<I, V, W> {
     first: AnyGame<I, V>,
     second: AnyGame<I, W>,
-    compare: Arc<Compare<I, V, W>>,
+    compare: Arc<Compare<V, W>>,
+    saves: bool,
     eq: Equality<V>,
     steps: usize,
     frames: usize,
@@ -118,15 +136,36 @@ impl<I: Input, V: View, W: View> Game for Pair<I, V, W> {
     }
 
     fn view(&mut self) -> V {
-        let now = self.first.view();
-        if let Some(difference) = (self.compare)(self.eq, &now, &mut self.second) {
+        let (now, second) = self.views();
+        if let Some(difference) = (self.compare)(self.eq, &now, &second) {
             self.difference = Some(difference);
         }
         now
     }
 }
 
+impl<I: Input, V: View, W: View> Pair<I, V, W> {
+    fn views(&mut self) -> (V, W) {
+        let now = self.first.view();
+        if self.saves {
+            self.second.save_and_load();
+        }
+        (now, self.second.view())
+    }
+}
+
 impl<I: Input, V: View, W: View> Erased for Pair<I, V, W> {
+    /// The views were compared when these steps were first played.
+    fn replay(&mut self, steps: &[Step<I>]) {
+        for step in steps {
+            match step {
+                Step::Input(input) => self.input(input),
+                Step::Frame(seconds) => self.tick(*seconds),
+            }
+            self.views();
+        }
+    }
+
     #[inline(always)]
     fn verify(&self) -> Result<(), Cause> {
         let Some(difference) = &self.difference else { return Ok(()) };

@@ -2,6 +2,7 @@
 
 use super::{Check, Finding, Kind, Status, Subject};
 use crate::game::{Input, Script, Start, Step, View};
+use crate::options::Options;
 use crate::play::{AnyGame, Factory, budgeted, guarded};
 
 /// The length of the frames that a scenario's waits are cut into.
@@ -10,6 +11,9 @@ const FRAME_SECONDS: f64 = 1.0 / 60.0;
 /// The most steps that one game in a scenario may take: over 46 hours at 60 fps.
 const STEPS_MAX: usize = 10_000_000;
 
+/// A scenario is cut off after this many steps when it is played as an example for a sweep.
+const EXAMPLE_STEPS_MAX: usize = 10_000;
+
 /// A game being played by hand. Each action returns the view after it.
 pub struct Play<'a, I, V> {
     factory: &'a Factory<I, V>,
@@ -17,9 +21,15 @@ pub struct Play<'a, I, V> {
     script: Script<I>,
     /// Stays set when the game panics, which tells that apart from a failed assertion.
     in_game: bool,
+    steps_max: usize,
 }
 
-impl<I: Input, V: View> Play<'_, I, V> {
+impl<'a, I: Input, V: View> Play<'a, I, V> {
+    fn new(factory: &'a Factory<I, V>, steps_max: usize) -> Self {
+        let script = Script::new(Start::default());
+        Play { factory, game: None, script, in_game: false, steps_max }
+    }
+
     /// Applies one input.
     pub fn input(&mut self, input: I) -> V {
         self.step(Step::Input(input))
@@ -62,9 +72,10 @@ impl<I: Input, V: View> Play<'_, I, V> {
     }
 
     fn step(&mut self, step: Step<I>) -> V {
+        let steps_max = self.steps_max;
         assert!(
-            self.script.steps.len() < STEPS_MAX,
-            "the game has not ended after {STEPS_MAX} steps"
+            self.script.steps.len() < steps_max,
+            "the game has not ended after {steps_max} steps"
         );
         self.script.steps.push(step);
         self.with_game(|game, steps| game.play(&steps[steps.len() - 1]))
@@ -87,8 +98,7 @@ impl<I: Input, V: View, F: Fn(&mut Play<'_, I, V>) + Send + Sync> Check<I, V> fo
     }
 
     fn run(&self, name: &str, subject: &Subject<I, V>) -> Finding {
-        let (factory, script) = (&subject.player.factory, Script::new(Start::default()));
-        let mut play = Play { factory, game: None, script, in_game: false };
+        let mut play = Play::new(&subject.player.factory, STEPS_MAX);
         let Err(panic) = guarded(|| self.0(&mut play)) else {
             return Finding::new(Status::Held, "");
         };
@@ -97,5 +107,11 @@ impl<I: Input, V: View, F: Fn(&mut Play<'_, I, V>) + Send + Sync> Check<I, V> fo
             false => (Status::Broke, format!("{name} failed: {panic}")),
         };
         subject.failure(status, &headline, &play.script)
+    }
+
+    fn example(&self, _: &str, games: &Factory<I, V>, _: &Options) -> Option<Script<I>> {
+        let mut play = Play::new(games, EXAMPLE_STEPS_MAX);
+        _ = guarded(|| self.0(&mut play));
+        (!play.in_game).then_some(play.script)
     }
 }

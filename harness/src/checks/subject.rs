@@ -78,7 +78,7 @@ impl<I: Input, V: View> Subject<I, V> {
         let watch = Watch { step_seconds_max: suite.step_seconds_max, is_on };
         let player = Arc::new(Player { factory, watch });
         let rules = suite.rules.iter().filter(|rule| selected(&rule.name)).cloned().collect();
-        let rule_sweep = Sweeping::new(suite, &options, Judge::new(&player, rules));
+        let rule_sweep = Sweeping::new(Judge::new(&player, rules));
         Subject { suite: Arc::clone(suite), player, control: None, options, rule_sweep }
     }
 
@@ -97,6 +97,14 @@ impl<I: Input, V: View> Subject<I, V> {
             let ends_badly = found.status == Status::Undecided && found.evidence.script.is_some();
             let steps = script.steps.len().checked_sub(usize::from(ends_badly));
             found.evidence.film = steps.and_then(|steps| film(&self.player, draw, &script, steps));
+            if let Some(film) =
+                found.evidence.film.as_ref().filter(|_| found.evidence.script.is_some())
+                && let Some(last) = film.frames.last()
+            {
+                let step = film.steps_skipped + film.frames.len() - 1;
+                found.message += &format!("\nafter step {step}:");
+                found.message.extend(last.picture.lines().flat_map(|line| ["\n  ", line]));
+            }
         }
         found
     }

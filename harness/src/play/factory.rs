@@ -24,6 +24,14 @@ pub(crate) trait Erased: Game + Any {
         }
     }
 
+    /// Plays steps that have been tested before. Each view is still taken, since a game may count on it.
+    fn replay(&mut self, mut steps: &[Step<Self::Input>]) {
+        while let [step, rest @ ..] = steps {
+            self.play(step);
+            steps = rest;
+        }
+    }
+
     /// Fails if this is a pair of games whose views have differed.
     fn verify(&self) -> Result<(), Cause> {
         Ok(())

@@ -2,7 +2,6 @@
 //!
 //! Sweeps and matrices have loops of their own, for speed. They report the same [`Stop`].
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::{AnyGame, Cause, Factory, Panic, Stop, Watch, budgeted, guarded};
@@ -39,12 +38,12 @@ impl<I: Input, V: View> Player<I, V> {
         ended.map_err(Cause::from).flatten().err().map(|cause| Stop { step, cause })
     }
 
-    /// What `show` makes of the views after each number of steps in `wanted`. No later step is
-    /// played. A panic ends the list early, and a hang leaves it empty.
+    /// What `show` makes of the views after each number of steps in `wanted`, which rise. No later
+    /// step is played. A panic ends the list early, and a hang leaves it empty.
     pub fn views<T: Send + 'static>(
         self: &Arc<Self>,
         script: &Script<I>,
-        wanted: Range<usize>,
+        wanted: Vec<usize>,
         show: impl Fn(&V) -> T + Send + 'static,
     ) -> Vec<T> {
         let (player, script, mut shown) = (Arc::clone(self), script.clone(), Vec::new());
@@ -53,8 +52,8 @@ impl<I: Input, V: View> Player<I, V> {
         }
         let shown = self.watch.run(move || {
             player.play(&script, |step, view| {
-                shown.extend(wanted.contains(&step).then(|| show(&view)));
-                step + 1 < wanted.end
+                shown.extend((wanted[shown.len()] == step).then(|| show(&view)));
+                shown.len() < wanted.len()
             });
             shown
         });

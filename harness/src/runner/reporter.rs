@@ -94,10 +94,18 @@ impl Reporter {
             // A pair of games has a sweep of its own, whose counts may differ a little.
             let rule = suite.iter().find(|(kind, _)| matches!(kind, Kind::Rule(_)));
             let (_, first) = rule.unwrap_or(&suite[0]);
-            text +=
-                &format!("{}: {}\n", first.suite(), first.evidence.coverage.unwrap_or_default());
+            text += &format!(
+                "{}: {}\n",
+                first.suite(),
+                first.evidence.coverage.clone().unwrap_or_default()
+            );
             for (_, result) in suite {
-                if result.evidence.coverage.is_some_and(|coverage| coverage.came_up.is_some()) {
+                if result
+                    .evidence
+                    .coverage
+                    .as_ref()
+                    .is_some_and(|coverage| coverage.came_up.is_some())
+                {
                     text += &format!("  {} {}\n", result.name, result.message);
                 }
             }

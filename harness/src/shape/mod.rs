@@ -3,12 +3,14 @@
 //! serde_json alone would not do: it turns NaN into `null`, refuses a map keyed by position, and
 //! is too slow to compare views at every step.
 
+mod outline;
 mod walk;
 
 use serde::Serialize;
 use serde_json::{Error, Value};
 
 use crate::dice::scramble;
+pub(crate) use outline::{Kind, Leaf, Outline};
 use walk::{Shape, walk};
 
 /// A value as JSON for people to read, with NaN and infinities by name and hash sets sorted.

@@ -66,6 +66,13 @@ fn tagged<S: Shape>(variant: Option<&'static str>, value: S) -> Result<S, Error>
     Ok(S::map(parts))
 }
 
+/// Serde has no type for a set, but sets come through `collect_seq` with their own type.
+pub(super) fn is_hash_set<C>() -> bool {
+    let name = type_name::<C>();
+    // Searching text is slow in a dev build, and nearly every list is a `Vec`.
+    !name.starts_with("&alloc::") && name[..name.find('<').unwrap_or(0)].ends_with("HashSet")
+}
+
 struct Walk<S>(PhantomData<S>);
 
 /// A compound value whose parts are still being added.
@@ -82,21 +89,23 @@ fn open<S: Shape>(variant: Option<&'static str>) -> Result<Open<S>, Error> {
 
 /// The serializer's methods, each as its arguments, its kind of result and its body.
 macro_rules! methods {
-    ($($name:ident $(<$T:ident>)? ($($arg:tt: $type:ty),*) -> $ok:ty = $body:expr;)*) => {$(
+    ($self:ident: $($name:ident $(<$T:ident>)? ($($arg:tt: $type:ty),*) -> $ok:ty = $body:expr;)*) => {$(
         #[inline(always)]
-        fn $name<$($T: Serialize + ?Sized)?>(self, $($arg: $type),*) -> Result<$ok, Error> {
+        fn $name<$($T: Serialize + ?Sized)?>($self, $($arg: $type),*) -> Result<$ok, Error> {
             $body
         }
     )*};
 }
 
+pub(super) use methods;
+
 macro_rules! integers {
     ($($name:ident $type:ty),*) => {
-        methods! { $($name(number: $type) -> S = Ok(S::integer(number as i128));)* }
+        methods! { self: $($name(number: $type) -> S = Ok(S::integer(number as i128));)* }
     };
 }
 
-type Name = &'static str;
+pub(super) type Name = &'static str;
 
 impl<S: Shape> Serializer for Walk<S> {
     type Ok = S;
@@ -113,7 +122,7 @@ impl<S: Shape> Serializer for Walk<S> {
     integers!(serialize_u8 u8, serialize_u16 u16, serialize_u32 u32, serialize_u64 u64);
     integers!(serialize_i128 i128);
 
-    methods! {
+    methods! { self:
         serialize_u128(number: u128) -> S =
             Ok(number.try_into().map_or_else(|_| S::text(&number.to_string()), S::integer));
         serialize_bool(flag: bool) -> S = Ok(S::flag(flag));
@@ -140,12 +149,9 @@ impl<S: Shape> Serializer for Walk<S> {
     }
 
     fn collect_seq<C: IntoIterator<Item: Serialize>>(self, items: C) -> Result<S, Error> {
-        // Serde has no type for a set, but sets come through here with their own type. Without
-        // this, two equal views that hold a `HashSet` would seem to differ.
-        let name = type_name::<C>();
-        let is_set = name[..name.find('<').unwrap_or(0)].ends_with("HashSet");
         let mut parts = S::Parts::default();
-        if is_set {
+        // Without this, two equal views that hold a `HashSet` would seem to differ.
+        if is_hash_set::<C>() {
             for item in items {
                 S::add_member(&mut parts, walk(&item)?);
             }

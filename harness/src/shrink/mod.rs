@@ -62,7 +62,7 @@ impl Shrunk {
         let ending = match self {
             Shrunk::NotTried | Shrunk::NeverRepeated => return format!("{steps}, not shrunk"),
             Shrunk::UntilBudget => ", where shrinking ran out of budget",
-            Shrunk::UntilHang => ", where another script hung the game",
+            Shrunk::UntilHang => ", stopping when a shorter script hung the game",
             _ if before == after => return steps,
             _ => "",
         };

@@ -45,14 +45,14 @@ impl<I: Input, V: View> Suite<I, V> {
         self
     }
 
-    /// Draws a view as lines of text. The report of `cargo playproof` then steps through each
-    /// level's solution and each failure, picture by picture. Default: nothing is drawn.
+    /// Draws a view as lines of text. A failure then ends with its last picture, and the report of
+    /// `cargo playproof` steps through each failure and each level's solution. Default: nothing is drawn.
     pub fn draw(mut self, picture: impl Fn(&V) -> String + Send + Sync + 'static) -> Self {
         self.definition.draw = Some(Arc::new(picture));
         self
     }
 
-    /// Lets [`explore`](Self::explore) and every [`level`](Self::level) return to a state by
+    /// Lets the sweep and every [`level`](Self::level) return to a state by
     /// cloning the game. The suite fails if the game is not a `G`. A negative control of another
     /// type, and the two games of a check such as [`deterministic`](Self::deterministic), are still
     /// replayed. Default: the steps that led to the state are replayed.

@@ -42,9 +42,12 @@ impl<I: Input, V: View> Suite<I, V> {
         self.with_sweep(|sweep| sweep.runs = runs)
     }
 
-    /// The most steps, inputs and frames together, that one run generates. Default: 200.
+    /// The most steps, inputs and frames together, that one run generates. Without a hint, no script
+    /// is longer. The sweep plays at most `runs * steps_max` steps, replayed ones included.
+    ///
+    /// Default: the sweep plays 200 steps for each run, in runs of a few steps to thousands.
     pub fn steps_max(self, steps_max: usize) -> Self {
-        self.with_sweep(|sweep| sweep.steps_max = steps_max)
+        self.with_sweep(|sweep| sweep.steps_max = Some(steps_max))
     }
 
     /// The seed that decides every run, whatever the number of threads, unless `PLAYPROOF_SEED` is
@@ -71,12 +74,11 @@ impl<I: Input, V: View> Suite<I, V> {
     }
 
     /// Gives the sweep a hint of where the player is, such as the room, the tile and the keys
-    /// held. Three runs in four then carry on from a state that few runs have seen, which finds
-    /// bugs that lie hundreds of steps deep. Default: no hint, and every run starts afresh.
+    /// held. The sweep then prefers to carry on from the hint's rarest values. Default: it works out
+    /// from the view which states are new, which is enough for most games.
     ///
     /// A good hint takes some hundreds or thousands of values: round positions, and leave out the
-    /// clock. The sweep still plays at most `runs * steps_max` steps, and those that it replays to
-    /// return to a state count among them.
+    /// clock.
     pub fn explore<K: Hash>(self, hint: impl Fn(&V) -> K + Send + Sync + 'static) -> Self {
         self.with_sweep(|sweep| {
             sweep.hint = Some(Arc::new(move |view| FxBuildHasher.hash_one(hint(view))))

@@ -1,11 +1,18 @@
 //! Chooses the steps of one run: its habits, applied to the suite's sources of inputs.
 
+use super::Example;
 use super::habits::{BLOCK_STEPS, Decision, Habits};
 use super::inputs::{Chooser, Source};
 use super::settings::Settings;
 use crate::dice::Dice;
 use crate::game::Step;
 use crate::shrink::Draws;
+
+/// In a run that splices, a piece of an example begins at one step in this many.
+const STEPS_PER_SPLICE: usize = 12;
+
+/// The longest piece of an example.
+const PIECE_STEPS_MAX: usize = 64;
 
 /// One source of inputs, as one run uses it.
 enum OpenSource<'a, I, V> {
@@ -18,9 +25,13 @@ enum OpenSource<'a, I, V> {
 
 pub(super) struct Generator<'a, I, V> {
     sources: Box<[OpenSource<'a, I, V>]>,
-    habits: Habits,
+    pub habits: Habits,
     block: [Decision; BLOCK_STEPS],
     played: usize,
+    /// Steps of an example, which come before any other.
+    quoted: &'a [Step<I>],
+    /// The examples from which pieces are mixed in.
+    spliced: &'a [Example<I>],
 }
 
 impl<'a, I: Clone, V> Generator<'a, I, V> {
@@ -33,12 +44,37 @@ impl<'a, I: Clone, V> Generator<'a, I, V> {
             }
         });
         let habits = Habits::new(settings.frame_seconds.clone(), dice);
-        Generator { sources: sources.collect(), habits, block: [Decision::default(); _], played: 0 }
+        let (sources, block) = (sources.collect(), [Decision::default(); _]);
+        Generator { sources, habits, block, played: 0, quoted: &[], spliced: &[] }
+    }
+
+    /// Begins with the `opening` steps, and later mixes in pieces of the `spliced` examples.
+    pub fn quoting(self, opening: &'a [Step<I>], spliced: &'a [Example<I>]) -> Self {
+        Generator { quoted: opening, spliced, ..self }
+    }
+
+    /// Chooses a piece of an example: its beginning or any other part, and half the time all of it.
+    fn splice(&mut self) {
+        let dice = &mut self.habits.dice;
+        if dice.below(STEPS_PER_SPLICE) == 0
+            && let Some(example) = dice.pick(self.spliced).filter(|it| it.portable > 0)
+        {
+            let first = if dice.chance(0.5) { 0 } else { dice.below(example.portable) };
+            let most = (example.portable - first).min(PIECE_STEPS_MAX);
+            self.quoted = &example.steps[first..][..most.min(1 + dice.below(2 * most))];
+        }
     }
 
     /// The next step, or `None` if a turn-based game has no move left.
     #[inline(always)]
     pub fn next(&mut self, view: &V) -> Option<Step<I>> {
+        if let ([], [_, ..]) = (self.quoted, self.spliced) {
+            self.splice();
+        }
+        if let [step, rest @ ..] = self.quoted {
+            self.quoted = rest;
+            return Some(step.clone());
+        }
         let at = self.played % BLOCK_STEPS;
         if at == 0 {
             self.habits.fill(&mut self.block);
@@ -67,14 +103,14 @@ impl<'a, I: Clone, V> Generator<'a, I, V> {
 
     /// Adds up to `count` steps, the same that [`Self::next`] would give if `view` never changed.
     pub fn extend(&mut self, steps: &mut Vec<Step<I>>, count: usize, view: &V) {
-        let end = self.played + count;
-        while self.played < end {
+        let end = steps.len() + count;
+        while steps.len() < end {
             // The commonest suite has one list, and needs no choice of source at each step.
-            if let [OpenSource::List(all)] = *self.sources
+            if let ([OpenSource::List(all)], [], []) = (&*self.sources, self.quoted, self.spliced)
                 && self.played.is_multiple_of(BLOCK_STEPS)
             {
                 self.habits.fill(&mut self.block);
-                let decisions = &self.block[..BLOCK_STEPS.min(end - self.played)];
+                let decisions = &self.block[..BLOCK_STEPS.min(end - steps.len())];
                 self.played += decisions.len();
                 steps.extend(decisions.iter().map(|decision| match decision.is_frame {
                     true => Step::Frame(self.habits.frame_seconds()),

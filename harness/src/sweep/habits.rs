@@ -29,6 +29,8 @@ const RHYTHMS: [[Odds; 2]; 8] = [
     [16, 0],    // hardly any time
 ];
 
+const BUSY_RHYTHMS: [[Odds; 2]; 3] = [[128, 128], [64, 128], [128, 192]];
+
 /// What one step will be, before it is turned into an input or a frame.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Decision {
@@ -39,7 +41,8 @@ pub(super) struct Decision {
     pub choice: u32,
 }
 
-struct Style {
+#[derive(Clone)]
+pub(super) struct Style {
     rhythm: [Odds; 2],
     /// The odds that an input is the last one again.
     hold: Odds,
@@ -47,6 +50,8 @@ struct Style {
     stray: Odds,
     /// Choices, some of them several times over.
     favourites: [u32; FAVOURITES_MAX as usize],
+    /// The other choices lie in this stretch: where it begins, and its width in 256ths. It wraps around.
+    window: (u64, Odds),
     frame_seconds: Range<f64>,
 }
 
@@ -71,15 +76,33 @@ impl Style {
             hold: [0, 0, 0, 64, 128, 192, 230, 248][dice.below(8)],
             stray: [0, 0, 8, 32, 128, 256, 256, 256][dice.below(8)],
             favourites,
+            window: (0, 256),
             frame_seconds,
         }
+    }
+
+    /// Mostly a style that tries many inputs in many places, and often with long frames.
+    fn roving(frames: Option<&Range<f64>>, dice: &mut Dice) -> Self {
+        let mut style = Style::roll(frames, dice);
+        if dice.chance(0.7) {
+            (style.hold, style.stray) = (0, 256);
+            style.rhythm = frames.map_or([0, 0], |_| BUSY_RHYTHMS[dice.below(BUSY_RHYTHMS.len())]);
+            // Inputs of one kind stand together in a list, and one kind may undo all progress.
+            if dice.chance(0.4) {
+                style.window = (dice.bits() >> 32, 128 + dice.below(96) as u64);
+            }
+        }
+        if let Some(range) = frames.filter(|_| dice.chance(0.5)) {
+            style.frame_seconds = f64::midpoint(range.start, range.end)..range.end;
+        }
+        style
     }
 }
 
 pub(super) struct Habits {
     pub dice: Dice,
     frames: Option<Range<f64>>,
-    style: Style,
+    pub style: Style,
     /// The odds that the style changes before a block.
     restyle: Odds,
     last: Decision,
@@ -101,6 +124,12 @@ impl Habits {
         }
     }
 
+    /// Keeps this style, or a new one that is made for getting about, until it is told otherwise.
+    pub fn adopt(&mut self, style: Option<Style>) {
+        self.style = style.unwrap_or_else(|| Style::roving(self.frames.as_ref(), &mut self.dice));
+        self.restyle = 0;
+    }
+
     /// Decides the next few steps.
     ///
     /// This is most of what a sweep costs. It has no branches, which would be mispredicted at every
@@ -109,8 +138,14 @@ impl Habits {
         if self.dice.bits() & 255 < self.restyle {
             self.style = Style::roll(self.frames.as_ref(), &mut self.dice);
         }
-        let Style { rhythm: [after_input, after_frame], hold, stray, ref favourites, .. } =
-            self.style;
+        let Style {
+            rhythm: [after_input, after_frame],
+            hold,
+            stray,
+            ref favourites,
+            window: (first, width),
+            ..
+        } = self.style;
         let (mut is_frame, mut choice, mut at) = (self.last.is_frame, self.last.choice as u64, 0);
         let mut counter = self.dice.bits();
         while at < BLOCK_STEPS {
@@ -119,7 +154,8 @@ impl Habits {
             let wide = (counter as u128).wrapping_mul((counter ^ 0x8bb8_4b93_962e_acc9) as u128);
             let roll = (wide >> 64) as u64 ^ wide as u64;
             let favourite = favourites[((roll >> 24) % FAVOURITES_MAX) as usize] as u64;
-            let new = either((roll >> 16) & 255 < stray, roll >> 32, favourite);
+            let any = (first + (((roll >> 32) * width) >> 8)) & 0xffff_ffff;
+            let new = either((roll >> 16) & 255 < stray, any, favourite);
             let is_held = (roll >> 8) & 255 < hold;
             is_frame = roll & 255 < either(is_frame, after_frame, after_input);
             choice = either(is_frame | is_held, choice, new);

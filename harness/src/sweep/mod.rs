@@ -1,14 +1,17 @@
 //! Sweeps: thousands of generated runs, with every rule tested after every step.
 
-mod archive;
+mod examples;
 mod generator;
+mod guide;
 mod habits;
 mod inputs;
+mod planner;
 mod run;
 mod schedule;
 mod settings;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use playproof_reports::check::Coverage;
 use rustc_hash::FxHashMap;
@@ -17,6 +20,7 @@ use crate::game::{Input, View};
 use crate::options::Mode;
 use crate::play::{Failure, Judge, RuleId};
 use crate::shrink::{Space, Stock};
+pub(crate) use examples::Example;
 pub(crate) use inputs::Source;
 pub(crate) use settings::Settings;
 
@@ -30,6 +34,10 @@ pub(crate) struct Sweep<I, V> {
     /// These two replace those of the settings, since the environment may override them.
     pub runs: usize,
     pub seed: u64,
+    /// It goes on past its runs until it has taken this long.
+    pub time: Option<Duration>,
+    /// Scripts of the user's, to start from and to mix into runs.
+    pub examples: Vec<Example<I>>,
     pub mode: Mode,
     /// Whether the suite has a rule that keeps a sweep going to its end.
     pub has_invariant: bool,
@@ -54,8 +62,8 @@ pub(crate) struct Swept<I> {
 /// The runs that generated a script.
 pub(crate) struct Lineage {
     pub run: usize,
-    /// Those that `run` carried on from, the latest first.
-    earlier: Vec<usize>,
+    /// It and those that it carried on from, each with how many of its steps are in the script.
+    parts: Vec<(usize, usize)>,
 }
 
 impl<I: Input, V: View> Sweep<I, V> {
@@ -70,10 +78,10 @@ impl<I: Input, V: View> Sweep<I, V> {
             match source {
                 Source::List(all) => stocks.push(Stock::List(all.clone())),
                 Source::Strategy(strategy) => {
-                    stocks.extend(lineage.earlier.iter().chain([&lineage.run]).map(|&run| {
+                    stocks.extend(lineage.parts.iter().map(|&(run, count)| {
                         let strategy = Arc::clone(strategy);
                         let open = Box::new(move || strategy.draws(seed, run, index));
-                        Stock::Drawn { open, count: settings.steps_max }
+                        Stock::Drawn { open, count }
                     }));
                 }
                 Source::View(_) => {}

@@ -1,17 +1,16 @@
 //! Generates and plays one run.
 
-use std::mem::needs_drop;
-use std::sync::Mutex;
-
-use rustc_hash::FxHashSet;
+use std::mem::{needs_drop, take};
 
 use super::Sweep;
-use super::archive::{Archive, Segment, Visit};
 use super::generator::Generator;
+use super::guide::{Archive, Fields, Sample, Segment, Sightings, Tracker};
+use super::habits::BLOCK_STEPS;
+use super::planner::{Opening, Plan, Watching};
 use crate::dice::Dice;
 use crate::game::{Input, Start, Step, View};
 use crate::play::{AnyGame, Cause, Cloner, Rule, RuleId, Stop, begin_run, budgeted, guarded, lock};
-use crate::shape::fingerprint;
+use crate::shape::{fingerprint, json};
 
 /// The most steps that are played before the rules see them. Without a hint, states are counted
 /// from one view in this many: hashing a view costs more than most steps do.
@@ -20,18 +19,13 @@ const STRETCH_STEPS: usize = 64;
 /// Larger views would not stay in the cache while they wait for the rules.
 const WAITING_VIEW_BYTES_MAX: usize = 512;
 
-/// What a run is to do.
-#[derive(Clone, Copy)]
-pub(super) struct Plan {
-    pub run: usize,
-    /// The level that it plays, if it starts afresh.
-    pub level: usize,
-    /// The state in the archive that it carries on from, unless it starts afresh.
-    pub from: Option<usize>,
-    /// The most steps that it generates.
-    pub steps_max: usize,
-    /// The step in which it was seen to hang, and must now stop short of.
-    pub hangs_at: Option<usize>,
+/// The last view of one run in this many is compared with the first, to find what never changes.
+const RUNS_PER_WHOLE_VIEW: usize = 32;
+
+/// What a sweep has learnt so far. Runs only read it.
+pub(super) struct Knowledge<I, V> {
+    pub archive: Archive<I, V>,
+    pub fields: Fields,
 }
 
 /// What a run did. A depth counts the steps from a fresh game.
@@ -39,6 +33,8 @@ pub(super) struct Played<I, V> {
     pub segment: Segment<I>,
     /// The steps played, with those replayed to get to where the segment begins.
     pub steps: usize,
+    /// The length of its script.
+    pub depth: usize,
     pub has_input: bool,
     /// The failures of rules.
     pub broken: Vec<Stop>,
@@ -46,7 +42,12 @@ pub(super) struct Played<I, V> {
     pub met: Vec<RuleId>,
     /// Where the game could not go on.
     pub crash: Option<Stop>,
-    pub visits: Vec<Visit<I, V>>,
+    pub sample: Option<Box<Sample>>,
+    pub sightings: Option<Sightings<I, V>>,
+    /// The outermost fields of the view that it was seen to change.
+    pub changed: Vec<&'static str>,
+    /// The sweep's first view, or else now and then the run's last.
+    pub whole_view: Option<serde_json::Value>,
     /// The fingerprints of a few views.
     pub samples: Vec<u64>,
 }
@@ -61,10 +62,14 @@ impl<I, V> Played<I, V> {
 
     /// Counts the run's steps, and frees them on its own thread unless they are needed later.
     fn finish(mut self) -> Self {
+        self.depth = self.segment.depth() + self.segment.steps.len();
         let steps = &mut self.segment.steps;
         self.steps += steps.len();
         self.has_input = steps.iter().any(|step| matches!(step, Step::Input(_)));
-        if self.broken.is_empty() && self.crash.is_none() && self.visits.is_empty() {
+        if self.broken.is_empty()
+            && self.crash.is_none()
+            && !self.sightings.as_ref().is_some_and(Sightings::has_finds)
+        {
             *steps = Vec::new();
         }
         self
@@ -75,16 +80,15 @@ impl<I, V> Played<I, V> {
 /// they have all failed.
 pub(super) fn play<I: Input, V: View>(
     sweep: &Sweep<I, V>,
-    archive: &Archive<I, V>,
-    plan: Plan,
+    known: &Knowledge<I, V>,
+    plan: &Plan<I>,
     open: &[&Rule<V>],
 ) -> Played<I, V> {
     begin_run(plan.run);
     let mut panicked: Vec<Stop> = Vec::new();
     loop {
         let is_open = |rule: &&Rule<V>| panicked.iter().all(|it| it.cause.rule() != Some(rule.id));
-        let mut run =
-            Run::new(sweep, archive, plan, open.iter().copied().filter(is_open).collect());
+        let mut run = Run::new(sweep, known, plan, open.iter().copied().filter(is_open).collect());
         let (ended, step) = (guarded(|| budgeted(|| run.play())), run.depth);
         match (ended, run.testing) {
             // Guarding each rule at each step would cost more than the rules do. So a rule that
@@ -98,56 +102,89 @@ pub(super) fn play<I: Input, V: View>(
             (Ok(Ok(())), _) => {}
         }
         run.played.broken.append(&mut panicked);
+        if let Some(mut tracker) = run.tracker {
+            run.played.segment.trail = take(&mut tracker.trail);
+            run.played.changed = take(&mut tracker.changed);
+            run.played.sightings = Some(tracker.into_sightings());
+        }
         return run.played.finish();
     }
 }
 
-struct Run<'a, I, V> {
+struct Run<'a, I: Clone, V> {
     sweep: &'a Sweep<I, V>,
     archive: &'a Archive<I, V>,
     cloner: Option<&'a Cloner<I, V>>,
-    plan: Plan,
+    plan: &'a Plan<'a, I>,
     dice: Dice,
     open: Vec<&'a Rule<V>>,
     /// The rule that is being called, and is to blame for a panic.
     testing: Option<RuleId>,
     depth: usize,
-    visited: FxHashSet<u64>,
+    /// The depth at which its own steps begin.
+    opening_end: usize,
+    tracker: Option<Tracker<'a, I, V>>,
     played: Played<I, V>,
 }
 
 impl<'a, I: Input, V: View> Run<'a, I, V> {
     fn new(
         sweep: &'a Sweep<I, V>,
-        archive: &'a Archive<I, V>,
-        plan: Plan,
+        Knowledge { archive, fields }: &'a Knowledge<I, V>,
+        plan: &'a Plan<'a, I>,
         open: Vec<&'a Rule<V>>,
     ) -> Self {
         let mut dice = Dice::stream(sweep.seed, plan.run as u64);
-        let from = plan.from.map(|state| archive.state(state).place);
         let mut start = Start::default();
-        (start.seed, start.level) = (dice.bits(), plan.level);
+        start.seed = dice.bits();
         // This draw is unused, but removing it would change the runs of every seed.
         dice.bits();
-        let start = from.map_or(start, |place| archive.start_of(place).clone());
-        let steps = Vec::with_capacity(plan.steps_max.min(1024));
+        let (mut from, mut shortens) = (None, None);
+        match plan.opening {
+            Opening::Fresh { level } => start.level = level,
+            Opening::Script { start: ref given, shortens: place, .. } => {
+                (start, shortens) = (given.clone(), place);
+            }
+            Opening::Cell(index) => {
+                let place = archive.cell(index).place;
+                (start, from) = (archive.paths.start_of(place).clone(), Some(place));
+            }
+        }
+        let tracker =
+            (plan.watch == Watching::Tracking).then(|| Tracker::new(fields, archive, start.level));
+        let (steps, styles, trail) = (Vec::with_capacity(plan.steps.min(1024)), vec![], vec![]);
         let played = Played {
-            segment: Segment { run: plan.run, start, from, steps },
+            segment: Segment { run: plan.run, start, from, shortens, steps, styles, trail },
             steps: 0,
+            depth: 0,
             has_input: false,
             broken: Vec::new(),
             met: Vec::new(),
             crash: None,
-            visits: Vec::new(),
+            sample: (plan.watch == Watching::Sampling).then(Box::default),
+            sightings: None,
+            changed: Vec::new(),
+            whole_view: None,
             samples: Vec::new(),
         };
-        let (cloner, visited) =
-            (sweep.judge.player.factory.cloner.as_deref(), FxHashSet::default());
-        Run { sweep, archive, cloner, plan, dice, open, testing: None, depth: 0, visited, played }
+        let cloner = sweep.judge.player.factory.cloner.as_deref().filter(|_| !sweep.is_pair());
+        Run {
+            sweep,
+            archive,
+            cloner,
+            plan,
+            dice,
+            open,
+            testing: None,
+            depth: 0,
+            opening_end: 0,
+            tracker,
+            played,
+        }
     }
 
     fn play(&mut self) -> Result<(), Cause> {
-        let Sweep { settings, seed, mode, .. } = self.sweep;
+        let Sweep { settings, seed, mode, examples, .. } = self.sweep;
         if let Some(step) = self.plan.hangs_at {
             self.played.crash = Some(Stop { step, cause: Cause::Hang });
             if step <= self.played.segment.depth() {
@@ -155,15 +192,28 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
             }
         }
         let (game, now) = self.begin()?;
-        if self.plan.from.is_none() && self.test_rules(None, &now) {
+        if self.played.segment.from.is_none() && self.test_rules(None, &now) {
             return Ok(());
         }
-        let generator = Generator::new(settings, *seed, self.plan.run, self.dice.clone());
+        self.watch(self.depth, &now);
+        let opening = match &self.plan.opening {
+            Opening::Script { steps, .. } => &steps[..],
+            _ => &[],
+        };
+        self.opening_end = self.depth + opening.len();
+        let mut generator = Generator::new(settings, *seed, self.plan.run, self.dice.clone())
+            .quoting(opening, if self.plan.splices { examples } else { &[] });
+        if let Some(place) = self.played.segment.from.or(self.played.segment.shortens)
+            && (self.plan.keeps_style || self.plan.patience.is_some())
+        {
+            let style = self.archive.paths.style_at(place);
+            generator.habits.adopt(style.filter(|_| self.plan.keeps_style));
+        }
         // A view that owns something might share it with the game, and change while it waited. And
         // a mutant that breaks a rule must not be given the chance to hang before that is seen.
         let can_wait = !needs_drop::<V>() && size_of::<V>() <= WAITING_VIEW_BYTES_MAX;
         let is_plain =
-            settings.hint.is_none() && self.plan.hangs_at.is_none() && !mode.is_verdict_only;
+            self.cloner.is_none() && self.plan.hangs_at.is_none() && !mode.is_verdict_only;
         match can_wait && is_plain && generator.ignores_view() {
             true => self.play_in_stretches(game, now, generator),
             false => self.play_step_by_step(game, now, generator),
@@ -176,16 +226,15 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         mut now: V,
         mut generator: Generator<I, V>,
     ) -> Result<(), Cause> {
-        let (hint, is_pair) = (self.sweep.settings.hint.as_deref(), self.sweep.is_pair());
-        let is_sampled = hint.is_none() && !self.sweep.mode.is_verdict_only;
-        let mut last_hint = hint.map(|hint| hint(&now));
-        if let Some(fresh) = last_hint.filter(|_| self.depth == 0) {
-            self.visit(fresh, None, &game);
-        }
+        let (is_pair, is_counted) = (self.sweep.is_pair(), self.counts_states());
         let hangs_at = self.plan.hangs_at.unwrap_or(usize::MAX);
-        let depth_max = self.depth + self.plan.steps_max;
-        while self.depth < depth_max {
-            let Some(step) = generator.next(&now) else { break };
+        let mut stretch_end = self.depth;
+        loop {
+            if self.depth == stretch_end {
+                stretch_end += self.next_stretch(&mut generator);
+            }
+            let step = if self.depth < stretch_end { generator.next(&now) } else { None };
+            let Some(step) = step else { break };
             self.depth += 1;
             let step = self.played.segment.steps.push_mut(step);
             if self.depth == hangs_at {
@@ -198,18 +247,15 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
                 return Ok(());
             }
             now = next;
-            if let Some(hint) = hint {
-                let hint = hint(&now);
-                if last_hint != Some(hint) {
-                    self.visit(hint, last_hint.replace(hint), &game);
-                }
-            } else if is_sampled && self.depth % STRETCH_STEPS == self.sampled_step() {
+            self.watch(self.depth, &now);
+            if let (Some(tracker), Some(cloner)) = (&mut self.tracker, self.cloner) {
+                tracker.keep_clone(|| (cloner.copy)(&game));
+            }
+            if is_counted && self.depth % STRETCH_STEPS == self.counted_step() {
                 self.played.samples.extend(fingerprint(&now));
             }
         }
-        if is_sampled {
-            self.played.samples.extend(fingerprint(&now));
-        }
+        self.end_at(&now);
         Ok(())
     }
 
@@ -224,43 +270,110 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         let mut views = Vec::with_capacity(STRETCH_STEPS + 1);
         views.push(now);
         loop {
-            let (begun, steps) = (self.depth, &mut self.played.segment.steps);
-            let count = STRETCH_STEPS.min(self.plan.steps_max - begun);
+            let (begun, count) = (self.depth, self.next_stretch(&mut generator));
+            let first = self.played.segment.steps.len();
+            let steps = &mut self.played.segment.steps;
             let ended = guarded(|| generator.extend(steps, count, &views[0]));
-            let ended = guarded(|| game.play_all(&steps[begun..], &mut views)).and(ended);
-            let (played, chosen) = (views.len() - 1, steps.len() - begun);
+            let ended = guarded(|| game.play_all(&steps[first..], &mut views)).and(ended);
+            let (played, chosen) = (views.len() - 1, steps.len() - first);
             if self.test_rules_among(&views) {
                 return Ok(());
             }
-            let sampled = match self.sampled_step() {
-                0 => STRETCH_STEPS,
-                step => step,
-            };
-            self.played.samples.extend(views.get(sampled).and_then(|view| fingerprint(view).ok()));
+            if self.counts_states() {
+                let counted = (self.counted_step() + STRETCH_STEPS - 1 - begun % STRETCH_STEPS)
+                    % STRETCH_STEPS
+                    + 1;
+                self.played.samples.extend(views.get(counted).and_then(|it| fingerprint(it).ok()));
+            }
+            if self.plan.watch != Watching::Nothing {
+                let (mut unwatched, mut depth) = (&views[1..], begun);
+                while let [view, rest @ ..] = unwatched {
+                    (unwatched, depth) = (rest, depth + 1);
+                    self.watch(depth, view);
+                }
+            }
             // A step that failed has no view.
             self.depth = begun + chosen.min(played + 1);
-            self.played.segment.steps.truncate(self.depth);
+            self.played.segment.steps.truncate(first + self.depth - begun);
             game.verify()?;
             ended?;
             views.drain(..played);
-            if played < STRETCH_STEPS {
-                self.played.samples.extend(fingerprint(&views[0]));
+            if played < count || count == 0 {
+                self.end_at(&views[0]);
                 return Ok(());
             }
         }
     }
 
+    /// Changes a style that gets nowhere, and says how many steps to play before asking again. A run
+    /// goes on for as long as it makes discoveries, which is far cheaper than coming back later.
+    fn next_stretch(&mut self, generator: &mut Generator<I, V>) -> usize {
+        let (Plan { steps, steps_max, patience, .. }, begun) =
+            (self.plan, self.played.segment.depth());
+        let mut end = begun + steps;
+        if let Some(tracker) = &self.tracker {
+            let styles = &mut self.played.segment.styles;
+            let since = styles.last().map_or(begun, |it| it.0).max(tracker.last_advance);
+            let is_stuck = patience.is_some_and(|patience| self.depth >= since + patience);
+            let has_ended = patience.is_some_and(|patience| {
+                self.depth >= tracker.last_change().max(self.opening_end) + 2 * patience
+            });
+            if has_ended && !matches!(self.plan.opening, Opening::Fresh { .. }) {
+                return 0;
+            } else if is_stuck {
+                generator.habits.adopt(None);
+            }
+            if is_stuck || styles.is_empty() || patience.is_none() {
+                styles.push((self.depth, generator.habits.style.clone()));
+            }
+            if tracker.last_discovery > begun {
+                let more = (*steps).min(self.sweep.settings.mean_steps()).max(STRETCH_STEPS / 2);
+                end = end.max(tracker.last_discovery + more).min(begun + steps_max);
+            }
+        }
+        (end - self.depth).min(if patience.is_some() { BLOCK_STEPS } else { STRETCH_STEPS })
+    }
+
+    /// Shows the guide the view after `depth` steps.
+    #[inline(always)]
+    fn watch(&mut self, depth: usize, view: &V) {
+        if let Some(tracker) = &mut self.tracker {
+            let hint = match &self.sweep.settings.hint {
+                Some(hint) => Some(hint(view)),
+                None => None,
+            };
+            tracker.see(view, hint, depth);
+        } else if let Some(sample) = &mut self.played.sample {
+            sample.see(depth.checked_sub(1).map(|step| &self.played.segment.steps[step]), view);
+        }
+    }
+
+    fn end_at(&mut self, view: &V) {
+        if self.counts_states() {
+            self.played.samples.extend(fingerprint(view));
+        }
+        if self.plan.run % RUNS_PER_WHOLE_VIEW == 1 && !self.sweep.mode.is_verdict_only {
+            self.played.whole_view = Some(json(view));
+        }
+    }
+
+    /// With a hint, its values are counted instead.
+    fn counts_states(&self) -> bool {
+        self.sweep.settings.hint.is_none() && !self.sweep.mode.is_verdict_only
+    }
+
     /// Which view of each stretch is counted. Runs differ, so that no period in a game hides.
     #[inline(always)]
-    fn sampled_step(&self) -> usize {
+    fn counted_step(&self) -> usize {
         self.plan.run % STRETCH_STEPS
     }
 
     /// The game where the run begins, and its view.
     fn begin(&mut self) -> Result<(AnyGame<I, V>, V), Cause> {
-        let (segment, is_pair) = (&self.played.segment, self.sweep.is_pair());
-        let state = self.plan.from.map(|state| self.archive.state(state));
-        if let Some(snapshot) = state.and_then(|state| state.snapshot.as_ref()) {
+        let segment = &self.played.segment;
+        if let Opening::Cell(index) = self.plan.opening
+            && let Some(snapshot) = &self.archive.cell(index).snapshot
+        {
             self.depth = segment.depth();
             let mut game = lock(snapshot).copy();
             let view = game.view();
@@ -268,12 +381,17 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         }
         let mut game = self.sweep.judge.player.factory.build(&segment.start);
         let mut view = game.view();
-        for step in self.archive.way_to(segment.from).into_iter().flatten() {
-            if is_pair {
-                game.verify()?;
-            }
-            self.depth += 1;
-            view = game.play(step);
+        game.verify()?;
+        if self.plan.run == 0 && !self.sweep.mode.is_verdict_only {
+            self.played.whole_view = Some(json(&view));
+        }
+        let mut way = self.archive.paths.steps_to(segment.from);
+        way.retain(|steps| !steps.is_empty());
+        if let Some((last, before)) = way.pop().and_then(<[_]>::split_last) {
+            // A game that is not deterministic may panic on the way. The whole way is then blamed.
+            self.depth = segment.depth();
+            way.into_iter().chain([before]).for_each(|steps| game.replay(steps));
+            view = game.play(last);
         }
         game.verify()?;
         self.played.steps = self.depth;
@@ -319,13 +437,5 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         // A `sometimes` goes on being counted in later runs, which must not depend on this one.
         (self.open.is_empty() && met.is_empty())
             || (self.sweep.mode.fails_fast && !broken.is_empty())
-    }
-
-    fn visit(&mut self, hint: u64, came_from: Option<u64>, game: &AnyGame<I, V>) {
-        if self.visited.insert(hint) {
-            let cloner = self.cloner.filter(|_| self.archive.wants_snapshot(hint, self.depth));
-            let snapshot = cloner.and_then(|cloner| (cloner.copy)(game)).map(Mutex::new);
-            self.played.visits.push(Visit { hint, came_from, depth: self.depth, snapshot });
-        }
     }
 }

@@ -8,7 +8,8 @@ use crate::shrink::Hint;
 /// How a suite's sweep is generated.
 pub(crate) struct Settings<I, V> {
     pub runs: usize,
-    pub steps_max: usize,
+    /// `None` unless the user has set it.
+    pub steps_max: Option<usize>,
     pub seed: u64,
     pub levels: usize,
     pub sources: Vec<Source<I, V>>,
@@ -20,7 +21,7 @@ impl<I, V> Default for Settings<I, V> {
     fn default() -> Self {
         Settings {
             runs: 2000,
-            steps_max: 200,
+            steps_max: None,
             seed: 0,
             levels: 1,
             sources: Vec::new(),
@@ -31,13 +32,18 @@ impl<I, V> Default for Settings<I, V> {
 }
 
 impl<I, V> Settings<I, V> {
+    /// The sweep's budget of steps, for each run.
+    pub fn mean_steps(&self) -> usize {
+        self.steps_max.unwrap_or(200)
+    }
+
     /// Why a sweep of `runs` runs with these settings would not show what it claims.
     pub fn fault(&self, runs: usize) -> Option<String> {
         let is_empty =
             |source: &Source<I, V>| matches!(source, Source::List(all) if all.is_empty());
         match &self.frame_seconds {
-            _ if runs == 0 || self.steps_max == 0 => {
-                Some(format!("a sweep of {runs} runs of {} steps tests nothing", self.steps_max))
+            _ if runs == 0 || self.mean_steps() == 0 => {
+                Some(format!("a sweep of {runs} runs of {} steps tests nothing", self.mean_steps()))
             }
             _ if self.levels == 0 => Some("a sweep of 0 levels tests nothing".to_owned()),
             _ if runs < self.levels => Some(format!(

@@ -21,7 +21,7 @@ pub(crate) fn film<I: Input, V: View>(
     steps: usize,
 ) -> Option<Film> {
     let steps_skipped = steps.saturating_sub(STEPS_SHOWN_MAX);
-    let pictures = player.views(script, steps_skipped..steps + 1, move |view| draw(view));
+    let pictures = player.views(script, (steps_skipped..=steps).collect(), move |view| draw(view));
     let first = if steps_skipped == 0 { "the start" } else { "earlier steps" }.to_owned();
     let captions = [first].into_iter().chain(script.steps[steps_skipped..].iter().map(action));
     let frames = captions.zip(pictures).map(|(step, picture)| Frame { step, picture });

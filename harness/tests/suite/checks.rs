@@ -36,11 +36,14 @@ fn tower() -> Suite<Tap, Tower> {
 }
 
 #[test]
-fn a_sweep_is_2000_runs_of_200_steps_and_says_what_it_covered() {
+fn a_sweep_is_2000_runs_and_up_to_400000_steps_and_says_what_it_covered() {
     let dial = Suite::new("dial", toy(0, |at, turn: &i32| *at = (*at + turn).rem_euclid(12)));
     let result = only(dial.inputs([1, -1]).always("on_the_dial", |at| (0..12).contains(at)));
     assert_eq!((&*result.name, &*result.kind), ("dial::on_the_dial", "always"));
-    assert_eq!(pass(&result), "2000 runs, 400000 steps, at least 12 distinct states");
+    assert_eq!(
+        pass(&result),
+        "2000 runs, 394431 steps, at least 12 distinct states, 4000 steps deep"
+    );
 }
 
 #[test]
@@ -67,7 +70,7 @@ fn a_rule_is_tested_after_the_last_step_of_a_run() {
     let results =
         suite.always("under_5", |sum| *sum < 5).always("under_6", |sum| *sum < 6).results();
     assert_eq!(inputs::<i32>(&results[0]), [1; 5]);
-    assert_eq!(pass(&results[1]), "1 run, 5 steps, at least 1 distinct state");
+    assert_eq!(pass(&results[1]), "1 run, 5 steps, at least 1 distinct state, 5 steps deep");
 }
 
 #[test]
@@ -83,8 +86,9 @@ fn a_sometimes_counts_the_runs_in_which_it_came_up() {
 fn a_sometimes_fails_if_the_sweep_never_gets_there() {
     assert_eq!(
         failure(&only(adder().inputs([0]).runs(10).sometimes("wins", |sum| *sum > 0))),
-        "wins never came up in 10 runs, 2000 steps, at least 1 distinct state\n\
-         if it lies deep in the game, give the sweep a hint with `.explore(..)`"
+        "wins never came up in 10 runs, 1804 steps, at least 1 distinct state, 200 steps deep\n\
+         if it lies deep in the game, put the progress in the view, or give the sweep a scenario that \
+         gets near it or a hint with `.explore(..)`"
     );
 }
 
@@ -204,7 +208,10 @@ fn many_rules_share_one_sweep() {
     let suite =
         (0..10).fold(suite.runs(50), |suite, rule| suite.always(&rule.to_string(), |()| true));
     for result in suite.results() {
-        assert_eq!(pass(&result), "50 runs, 10000 steps, at least 1 distinct state, no inputs");
+        assert_eq!(
+            pass(&result),
+            "50 runs, 9175 steps, at least 1 distinct state, 200 steps deep, no inputs"
+        );
     }
     assert_eq!(built.load(Ordering::Relaxed), 50);
 }
@@ -276,10 +283,6 @@ fn a_sweep_that_would_test_nothing_fails_and_says_why() {
             adder().frame_seconds(0.1..0.1).inputs_from_view(|_, _| None).runs(5),
             "the sweep played only frames: no input was ever chosen",
         ),
-        (
-            adder().inputs([1]).clones::<Toy<i32, i32>>(),
-            "`.clones()` does nothing without a hint from `.explore(..)`",
-        ),
         (adder().step_seconds_max(0.0), "the suite toy cannot give a step 0 seconds"),
         (adder().always("holds", |_| true), "the suite toy has two tests named holds"),
     ] {
@@ -315,7 +318,7 @@ fn plain_views_which_are_tested_in_stretches_give_what_views_that_own_something_
             .sometimes("far", |sum| *sum.borrow() > 50)
             .results()
     }
-    for limit in [150, 1000] {
+    for limit in [150, i32::MAX] {
         let plain = results::<i32>(limit);
         assert_eq!(plain[0].evidence.script.is_some(), limit == 150);
         assert!(failure(&plain[1]).starts_with("panics panicked"), "{}", plain[1].message);

@@ -57,7 +57,7 @@ fn a_level_inherits_the_suites_cloning() {
 fn cloning_for_a_level_needs_no_hint_for_the_sweep() {
     let suite = adder().inputs([1]).runs(1).clones::<Counter>().always("holds", |_| true);
     let results = suite.level("far", up_to_100()).results();
-    assert_eq!(pass(&results[0]), "1 run, 200 steps, at least 4 distinct states");
+    assert_eq!(pass(&results[0]), "1 run, 200 steps, at least 4 distinct states, 200 steps deep");
 }
 
 #[test]

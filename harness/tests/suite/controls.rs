@@ -30,7 +30,7 @@ fn a_control_passes_when_the_check_that_it_names_fails_on_it() {
 fn a_control_can_trip_a_sometimes_or_a_scenario() {
     assert_eq!(
         pass(&control("dies", |_, _| {})),
-        "dies never came up in 10 runs, 2000 steps, at least 1 distinct state"
+        "dies never came up in 10 runs, 1652 steps, at least 1 distinct state, 200 steps deep"
     );
     assert!(pass(&control("loses_a_life", |_, _| {})).starts_with("loses_a_life failed: no life"));
 }
@@ -39,8 +39,8 @@ fn a_control_can_trip_a_sometimes_or_a_scenario() {
 fn a_control_fails_if_its_check_stays_green_though_others_would_trip() {
     assert_eq!(
         failure(&control("never_negative", |_, _| {})),
-        "never_negative stayed green on the control wrong (10 runs, 2000 steps, at least 1 \
-         distinct state), so it cannot see this bug"
+        "never_negative stayed green on the control wrong (10 runs, 1652 steps, at least 1 \
+         distinct state, 200 steps deep), so it cannot see this bug"
     );
 }
 

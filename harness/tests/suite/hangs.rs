@@ -77,7 +77,7 @@ fn a_shorter_script_that_hangs_does_not_lose_the_failure() {
         only(suite.inputs_from_view(|next, _| Some(*next)).always("few", |next| *next < 2));
     assert_eq!(
         failure(&result),
-        "few broke in run 1 of 2000 (shrunk from 2 steps to 2, where another script hung the game)
+        "few broke in run 1 of 2000 (shrunk from 2 steps to 2, stopping when a shorter script hung the game)
   1. 0    0 -> 1
   2. 1    1 -> 2"
     );

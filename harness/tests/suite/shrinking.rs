@@ -194,9 +194,42 @@ fn inputs_that_a_file_would_not_hold_are_pointed_out() {
 }
 
 #[test]
-fn a_long_script_shows_its_last_steps() {
-    let result = only(adder().inputs([1]).always("under_45", |sum| *sum < 45));
+fn a_long_script_shows_every_input_and_folds_its_frames() {
+    let game = timed(
+        (0, 0),
+        |(sum, _), more: &i32| *sum += more,
+        |(sum, frames), _| {
+            *frames += i32::from(*sum >= 45);
+        },
+    );
+    let suite =
+        Suite::new("toy", game).inputs([1]).draw(|now| format!("sum {}\nframes {}", now.0, now.1));
+    let result = only(suite.always("is_quick", |now| now.1 < 300));
     let lines: Vec<_> = failure(&result).lines().collect();
-    assert_eq!(lines[1..3], ["  (5 earlier steps)", "  6. 1    5 -> 6"]);
-    assert_eq!(lines[41..], [" 45. 1    44 -> 45"]);
+    assert_eq!(lines[1], "  1. 1                      [0]: 0 -> 1");
+    assert_eq!(
+        lines[45..],
+        [
+            " 45. 1                      [0]: 44 -> 45",
+            " 46. 299 frames of 0.1 s    [1]: 0 -> 299",
+            "345. frame of 0.1 s         [1]: 299 -> 300",
+            "after step 345:",
+            "  sum 45",
+            "  frames 300",
+        ]
+    );
+}
+
+#[test]
+fn a_step_shows_what_a_list_gained_and_lost() {
+    let game = toy(vec![1, 2, 3, 4, 5, 6, 7], |list, (): &()| {
+        list.retain(|item| *item > 5);
+        list.push(0);
+    });
+    let result =
+        only(Suite::new("toy", game).inputs([()]).always("is_long", |list| list.len() > 3));
+    assert_eq!(
+        failure(&result).lines().last().unwrap(),
+        "  1. null    removed [1, 2, 3, 4, and 1 more] and added [0]"
+    );
 }

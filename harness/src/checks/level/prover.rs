@@ -8,12 +8,17 @@ use super::recording::{HOW_TO_RECORD, Recording};
 use super::{Level, Plan};
 use crate::checks::{Check, Finding, Kind, Status, Subject};
 use crate::game::{Input, Script, Step, View};
-use crate::play::{Cause, Rule, Stop, budgeted, guarded, raise};
+use crate::options::Options;
+use crate::play::{Cause, Factory, Rule, Stop, budgeted, guarded, raise};
 use crate::solver::{Answer, End, Graph, Job, Replay, Rules, Search, State, Visited};
 
 impl<I: Input, V: View, S: State + 'static> Check<I, V> for Level<I, V, S> {
     fn kind(&self) -> Kind {
         Kind::Level
+    }
+
+    fn example(&self, name: &str, _: &Factory<I, V>, options: &Options) -> Option<Script<I>> {
+        Recording::new(self.plan.recordings.as_ref()?, name, options).read().ok()
     }
 
     fn run(&self, name: &str, subject: &Subject<I, V>) -> Finding {
@@ -182,8 +187,9 @@ impl<'a, I: Input, V: View, S: State, R: Rules<Input = I>> Prover<'a, I, V, S, R
         for never in &needs {
             let need = &never.name;
             if never.is_decided_by(None, state_in(graph.store.states.get(0))) {
-                let headline =
-                    format!("{need} holds at the start of {name}, so needing it says nothing");
+                let headline = format!(
+                    "{need} holds at the start of {name}, so every solution would pass `needs`"
+                );
                 self.fail(Status::Undecided, headline, None);
             } else if let Some(way) = graph.solution_avoiding(|was, now| breaks(never, was, now)) {
                 let headline = format!("{name} can be won without {need}, in {}", moves(way.len()));

@@ -108,7 +108,9 @@ fn compare<V>(
     };
     let Some(&(reference_run, reference)) = readings.iter().min_by_key(distance_from_reference)
     else {
-        return Err(format!("{name} was measured in no run, since a spike may hide a peak"));
+        return Err(format!(
+            "{name} was not measured: the matrix has only runs with spikes, which can skip over a peak"
+        ));
     };
     let (expected, source) = match expect.designed {
         Some(value) => (Reading::exact(value, Clock::default()), "by design".to_owned()),

@@ -24,7 +24,7 @@ impl<I: Input, V: View> Sweeping<I, V> {
         found: &Failure<I>,
         origin: Origin<'_>,
     ) -> Finding {
-        let (sweep, Subject { player, options, .. }) = (&self.sweep, subject);
+        let (sweep, Subject { player, options, .. }) = (self.sweep(subject), subject);
         // Every replay of a hang would cost the whole time limit, and a thread.
         let may_shrink = !options.mode.is_verdict_only && !matches!(found.cause, Cause::Hang);
         let (Failure { script, cause }, shrunk) = match origin {
@@ -38,7 +38,12 @@ impl<I: Input, V: View> Sweeping<I, V> {
             Origin::Saved(file) => format!("in the saved replay {}", file.display()),
             Origin::Run(Lineage { run, .. }) => {
                 let size = shrunk.describe(found.script.steps.len(), script.steps.len());
-                format!("in run {} of {}{} ({size})", run + 1, sweep.runs, seed_note(options))
+                let of = if sweep.time.is_some() {
+                    String::new()
+                } else {
+                    format!(" of {}", sweep.runs)
+                };
+                format!("in run {}{of}{} ({size})", run + 1, seed_note(options))
             }
         };
         let own = (cause.rule().is_some() || sweep.is_pair()).then_some(check);

@@ -1,5 +1,6 @@
 //! The verdict of a check that sweeps: first its saved replays, then the generated runs.
 
+mod examples;
 mod failure;
 mod saved;
 
@@ -8,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use playproof_reports::check::Coverage;
 use playproof_reports::protocol;
 
-use super::{Check, Definition, Finding, Kind, Status, Subject};
+use super::{Check, Finding, Kind, Status, Subject};
 use crate::game::{Input, View};
 use crate::options::Options;
 use crate::play::{Judge, RuleId};
@@ -30,7 +31,9 @@ impl<I: Input, V: View> Check<I, V> for RuleCheck {
 
 /// A sweep, and its results once a check has asked for them.
 pub(super) struct Sweeping<I, V> {
-    sweep: Arc<Sweep<I, V>>,
+    judge: Arc<Judge<I, V>>,
+    /// Made when it is first needed, since that plays the scenarios.
+    sweep: OnceLock<Arc<Sweep<I, V>>>,
     /// The failures of the saved replays that belong to no one check.
     replayed: OnceLock<saved::Replayed<I>>,
     swept: OnceLock<Swept<I>>,
@@ -39,37 +42,36 @@ pub(super) struct Sweeping<I, V> {
 }
 
 impl<I: Input, V: View> Sweeping<I, V> {
-    pub fn new(suite: &Definition<I, V>, options: &Options, judge: Judge<I, V>) -> Self {
-        let sweep = Arc::new(Sweep {
-            judge: Arc::new(judge),
-            settings: Arc::clone(&suite.sweep),
-            runs: options.runs.unwrap_or(suite.sweep.runs),
-            seed: options.seed.unwrap_or(suite.sweep.seed),
-            mode: options.mode,
-            has_invariant: suite.rules.iter().any(|rule| rule.is_invariant()),
-        });
-        Sweeping {
-            sweep,
-            replayed: OnceLock::new(),
-            swept: OnceLock::new(),
-            crash: OnceLock::new(),
-        }
+    pub fn new(judge: Judge<I, V>) -> Self {
+        let (sweep, replayed, swept, crash) = Default::default();
+        Sweeping { judge: Arc::new(judge), sweep, replayed, swept, crash }
+    }
+
+    fn sweep(&self, subject: &Subject<I, V>) -> &Arc<Sweep<I, V>> {
+        let Subject { suite, options, .. } = subject;
+        self.sweep.get_or_init(|| {
+            Arc::new(Sweep {
+                judge: Arc::clone(&self.judge),
+                settings: Arc::clone(&suite.sweep),
+                runs: runs(subject),
+                seed: options.seed.unwrap_or(suite.sweep.seed),
+                time: options.time,
+                examples: examples::gather(subject),
+                mode: options.mode,
+                has_invariant: suite.rules.iter().any(|rule| rule.is_invariant()),
+            })
+        })
     }
 
     /// The result of `check`, which is the suite's `rule` or else a pair of games.
     pub fn verdict(&self, check: &str, subject: &Subject<I, V>, rule: Option<RuleId>) -> Finding {
-        let (sweep, suite) = (&self.sweep, &subject.suite);
-        let has_hint = sweep.settings.hint.is_some();
-        let has_level = !suite.names(|kind| kind == Kind::Level).is_empty();
-        if let Some(fault) = sweep.settings.fault(sweep.runs) {
+        let suite = &subject.suite;
+        if let Some(fault) = suite.sweep.fault(runs(subject)) {
             return Finding::undecided(fault);
-        } else if suite.factory.cloner.is_some() && !has_hint && !has_level {
-            return Finding::undecided(
-                "`.clones()` does nothing without a hint from `.explore(..)`",
-            );
         } else if let Some(found) = self.saved_verdict(check, subject, rule) {
             return found;
         }
+        let sweep = self.sweep(subject);
         let swept = self.swept.get_or_init(|| sweep.play());
         let report =
             |(failure, run): &(_, _)| self.report(check, subject, failure, Origin::Run(run));
@@ -78,7 +80,7 @@ impl<I: Input, V: View> Sweeping<I, V> {
         }
         let sometimes = rule.filter(|&rule| !suite.rules[rule].is_invariant());
         let came_up = sometimes.map(|rule| swept.hits.get(&rule).copied().unwrap_or(0));
-        let coverage = Coverage { came_up, ..swept.coverage };
+        let coverage = Coverage { came_up, ..swept.coverage.clone() };
         let mut found = match (came_up, &swept.crash) {
             // A `sometimes` that came up survives a later crash, if an invariant reports it.
             (Some(hits @ 1..), crash) if crash.is_none() || sweep.has_invariant => {
@@ -97,10 +99,11 @@ impl<I: Input, V: View> Sweeping<I, V> {
                 );
             }
             (Some(_), _) => {
-                let advice =
-                    "\nif it lies deep in the game, give the sweep a hint with `.explore(..)`";
-                let (seed, advice) =
-                    (seed_note(&subject.options), if has_hint { "" } else { advice });
+                let advice = "\nif it lies deep in the game, put the progress in the view, or give the sweep a scenario that gets near it or a hint with `.explore(..)`";
+                let (seed, advice) = (
+                    seed_note(&subject.options),
+                    if sweep.settings.hint.is_some() { "" } else { advice },
+                );
                 let message = format!("{check} never came up in {coverage}{seed}{advice}");
                 Finding::new(Status::Broke, message)
             }
@@ -110,6 +113,11 @@ impl<I: Input, V: View> Sweeping<I, V> {
         found.evidence.coverage = swept.is_whole.then_some(coverage);
         found
     }
+}
+
+fn runs<I, V>(Subject { suite, options, .. }: &Subject<I, V>) -> usize {
+    let by_steps = options.steps.map(|steps| steps.div_ceil(suite.sweep.mean_steps().max(1)));
+    by_steps.or(options.runs).unwrap_or(suite.sweep.runs)
 }
 
 /// Names the seed, if the command that runs the check again would not set it.

@@ -32,7 +32,7 @@ impl<I: Input, V: View> Sweeping<I, V> {
                 Some(self.report(check, subject, failure, Origin::Saved(file)))
             }
         };
-        let (judge, own_topic) = (&self.sweep.judge, file_word(check));
+        let (judge, own_topic) = (&self.judge, file_word(check));
         let own = play_files(subject, &Arc::new(judge.with_only(rule)), |topic| topic == own_topic);
         report(&own).or_else(|| {
             report(self.replayed.get_or_init(|| {
