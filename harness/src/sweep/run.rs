@@ -338,10 +338,7 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
     #[inline(always)]
     fn watch(&mut self, depth: usize, view: &V) {
         if let Some(tracker) = &mut self.tracker {
-            let hint = match &self.sweep.settings.hint {
-                Some(hint) => Some(hint(view)),
-                None => None,
-            };
+            let hint = self.sweep.settings.hint.as_ref().map(|hint| hint(view));
             tracker.see(view, hint, depth);
         } else if let Some(sample) = &mut self.played.sample {
             sample.see(depth.checked_sub(1).map(|step| &self.played.segment.steps[step]), view);

@@ -129,9 +129,8 @@ impl Mutant {
 /// An expression's range, without its attributes: a `cfg` must stay outside our switch.
 pub fn range_of(expression: &syn::Expr) -> Range<usize> {
     let tokens: Vec<_> = expression.to_token_stream().into_iter().collect();
-    let is_attribute =
-        |pair: &&[TokenTree]| matches!(&pair[0], TokenTree::Punct(mark) if mark.as_char() == '#');
-    let own = &tokens[2 * tokens.chunks_exact(2).take_while(is_attribute).count()..];
+    let is_attribute = |pair: &&[TokenTree; 2]| matches!(&pair[0], TokenTree::Punct(mark) if mark.as_char() == '#');
+    let own = &tokens[2 * tokens.as_chunks().0.iter().take_while(is_attribute).count()..];
     match (own.first(), own.last()) {
         (Some(first), Some(last)) => first.span().byte_range().start..last.span().byte_range().end,
         _ => 0..0,

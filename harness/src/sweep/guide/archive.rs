@@ -117,10 +117,7 @@ impl<I: Clone, V> Archive<I, V> {
     /// A known cell's index and depth.
     #[inline(always)]
     pub(super) fn find(&self, hash: u64) -> Option<(usize, usize)> {
-        match self.by_hash.get(hash) {
-            Some(index) => Some((index, self.cells[index].place.depth)),
-            None => None,
-        }
+        self.by_hash.get(hash).map(|index| (index, self.cells[index].place.depth))
     }
 
     #[inline(always)]

@@ -194,7 +194,7 @@ impl<'a, I: Clone, V: View> Tracker<'a, I, V> {
     }
 
     fn read(&mut self, view: &V) {
-        self.outline.read(view, self.reads % self.fields.totals_stride == 0);
+        self.outline.read(view, self.reads.is_multiple_of(self.fields.totals_stride));
         let was = self.state;
         let mut at = 0;
         while at < self.outline.leaves.len() {
