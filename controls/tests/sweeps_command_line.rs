@@ -392,15 +392,16 @@ fn a_budget_of_steps_or_of_seconds_makes_a_sweep_longer_and_deeper() {
 }
 
 #[test]
-fn a_sweep_carries_on_from_a_saved_replay_that_passes() {
+fn a_sweep_carries_on_from_a_saved_replay_but_not_past_an_input_that_it_would_never_play() {
+    let package = Package::new();
+    package.write("long.replay", "playproof replay 1\nframe 0.01 x3000\nend\n");
+    let depth = |ran: Ran| ran.after("arena: ").rsplit(' ').nth(2).unwrap().parse::<u32>().unwrap();
+    assert!(
+        depth(package.run("fixed", "")) > 3000 && depth(Package::new().run("fixed", "")) < 3000
+    );
     let package = Package::new();
     package.write("paused.replay", "playproof replay 1\nframe 0.1 x3\ninput \"Pause\"\nend\n");
-    let ran = package.run("no-pause-key", "");
-    assert!(
-        ran.failure("arena::pause_holds").starts_with("pause_holds broke in run "),
-        "{}",
-        ran.text
-    );
+    assert!(package.run("no-pause-key", "").passed);
 }
 
 #[test]

@@ -17,14 +17,14 @@ const TEXT_BYTES_MAX: usize = 32;
 /// One number of a view.
 #[derive(Clone, Copy)]
 pub(crate) struct Leaf {
-    pub place: Place,
+    pub place: Address,
     pub kind: Kind,
     pub value: f64,
 }
 
 /// Where a number is in the view.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Place {
+pub(crate) struct Address {
     /// A hash of the way there.
     pub path: u64,
     /// The outermost field that holds it. It is empty if the view is not a struct.
@@ -56,13 +56,13 @@ impl Outline {
     pub fn read(&mut self, view: &impl Serialize, has_totals: bool) {
         self.leaves.clear();
         (self.summed, self.has_totals) = (0, has_totals);
-        _ = view.serialize(Reader { outline: self, place: Place::default() });
+        _ = view.serialize(Reader { outline: self, place: Address::default() });
     }
 }
 
-impl Place {
+impl Address {
     #[inline(always)]
-    fn child(mut self, index: u64) -> Place {
+    fn child(mut self, index: u64) -> Address {
         self.path = (self.path.rotate_left(26) ^ (index + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self
     }
@@ -70,7 +70,7 @@ impl Place {
 
 struct Reader<'a> {
     outline: &'a mut Outline,
-    place: Place,
+    place: Address,
 }
 
 /// A compound value whose parts are being read.
@@ -85,7 +85,7 @@ struct Parts<'a> {
 
 impl<'a> Reader<'a> {
     #[inline(always)]
-    fn add(&mut self, place: Place, kind: Kind, value: f64) -> Result<(), Error> {
+    fn add(&mut self, place: Address, kind: Kind, value: f64) -> Result<(), Error> {
         self.outline.leaves.push(Leaf { place, kind, value });
         Ok(())
     }
@@ -174,7 +174,9 @@ impl<'a> Serializer for Reader<'a> {
         serialize_tuple_struct(_: Name, _: usize) -> Parts<'a> = self.parts(true, false);
         serialize_tuple_variant(_: Name, index: u32, _: Name, _: usize) -> Parts<'a> =
             self.variant(index).parts(true, false);
-        serialize_map(_: Option<usize>) -> Parts<'a> = self.parts(false, true);
+        // A map of unknown length is a struct with a `#[serde(flatten)]` field.
+        serialize_map(length: Option<usize>) -> Parts<'a> =
+            self.parts(length.is_none(), length.is_some());
         serialize_struct(_: Name, _: usize) -> Parts<'a> = self.parts(true, false);
         serialize_struct_variant(_: Name, index: u32, _: Name, _: usize) -> Parts<'a> =
             self.variant(index).parts(true, false);
@@ -260,7 +262,10 @@ compound!(SerializeStruct, serialize_field(name)
     }
 );
 compound!(SerializeMap, serialize_value()
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, _: &T) -> Result<(), Error> {
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
+        if self.reads_each {
+            self.count = walk::<Fingerprint>(key)?.0 >> 1;
+        }
         Ok(())
     }
 );
@@ -343,6 +348,22 @@ mod tests {
         let view = (7, Some(0.5), vec![1, 2], vec![3; 100], "a".repeat(40));
         assert_eq!(values(&view, false), [7.0, 1.0, 0.5, 1.0, 2.0, 2.0, 100.0, 40.0]);
         assert_eq!(values(&view, true)[5..], [3.0, 2.0, 300.0, 100.0, 3880.0, 40.0]);
+    }
+
+    #[test]
+    fn a_flattened_struct_is_read_field_by_field() {
+        #[derive(serde::Serialize)]
+        struct At {
+            x: f32,
+            y: f32,
+        }
+        #[derive(serde::Serialize)]
+        struct Hero {
+            #[serde(flatten)]
+            at: At,
+            lives: u8,
+        }
+        assert_eq!(values(&Hero { at: At { x: 0.5, y: 2.0 }, lives: 3 }, true), [0.5, 2.0, 3.0]);
     }
 
     #[test]

@@ -57,10 +57,10 @@ impl<'a, I: Clone, V> Generator<'a, I, V> {
     fn splice(&mut self) {
         let dice = &mut self.habits.dice;
         if dice.below(STEPS_PER_SPLICE) == 0
-            && let Some(example) = dice.pick(self.spliced).filter(|it| it.portable > 0)
+            && let Some(example) = dice.pick(self.spliced).filter(|it| it.listed_steps > 0)
         {
-            let first = if dice.chance(0.5) { 0 } else { dice.below(example.portable) };
-            let most = (example.portable - first).min(PIECE_STEPS_MAX);
+            let first = if dice.chance(0.5) { 0 } else { dice.below(example.listed_steps) };
+            let most = (example.listed_steps - first).min(PIECE_STEPS_MAX);
             self.quoted = &example.steps[first..][..most.min(1 + dice.below(2 * most))];
         }
     }

@@ -25,9 +25,11 @@ const RUNS_PER_RETURN_WHEN_LOST: usize = 8;
 const RUNS_PER_LONG_RUN: usize = 400;
 const LONG_RUN_FACTOR: usize = 20;
 
-/// Discoveries may lengthen a run by this many times the mean length, and may take one step in this
-/// many of the whole sweep.
+/// Discoveries may lengthen a run by this many times the mean length.
 const EXTENSION_FACTOR: usize = 8;
+
+/// They lengthen no run while that has taken more than this share of the sweep's steps.
+const STEPS_PER_EXTENDED_STEP: usize = 8;
 
 /// The least that a run is given, unless the mean length is very small.
 const STEPS_MIN: usize = 4;
@@ -161,22 +163,22 @@ impl<'a, I: Clone, V> Planner<'a, I, V> {
             (Some(_), _) => usize::MAX,
             (None, runs) => {
                 let kept = (runs - run - 1).saturating_mul(self.steps_min());
-                runs.saturating_mul(mean) - kept - self.reserved
+                runs.checked_mul(mean).map_or(usize::MAX, |budget| budget - kept - self.reserved)
             }
         };
         let credit = (run + 1).saturating_mul(mean).saturating_sub(self.expected);
         // Every level has a whole run before any has two.
         let is_early = run < self.sampled_runs().max(settings.levels);
         // Where nearly every position is new, fresh runs do about as well, and cost less.
-        let is_lost = archive.has_lost_position() && settings.hint.is_none();
-        let is_turn = if is_lost {
+        let has_too_many_positions = archive.has_lost_position() && settings.hint.is_none();
+        let is_turn_to_return = if has_too_many_positions {
             run % RUNS_PER_RETURN_WHEN_LOST == 1
         } else {
             !run.is_multiple_of(RUNS_PER_FRESH_RUN)
         };
-        let is_free = !is_early && credit > 0 && is_turn;
+        let may_return = !is_early && credit > 0 && is_turn_to_return;
         let reach = Reach { depth_max: depth_max - 1, cost_max: room / 2 };
-        let opening = is_free.then(|| {
+        let opening = may_return.then(|| {
             self.example(reach.depth_max.min(reach.cost_max))
                 .or_else(|| self.cell(reach, archive, fields))
         });
@@ -185,7 +187,7 @@ impl<'a, I: Clone, V> Planner<'a, I, V> {
             Opening::Fresh { level: (self.fresh_runs - 1) % settings.levels }
         });
 
-        let (depth, replayed, quoted) = match &opening {
+        let (depth, replayed, scripted) = match &opening {
             Opening::Fresh { .. } => (0, 0, 0),
             Opening::Script { steps, .. } => (0, 0, steps.len()),
             Opening::Cell(index) => {
@@ -196,22 +198,26 @@ impl<'a, I: Clone, V> Planner<'a, I, V> {
         let spare = if is_early { mean } else { credit.clamp(mean, mean.saturating_mul(2)) };
         let is_last = run + 1 == self.sweep.runs;
         let (own, watch) = match opening {
-            Opening::Fresh { .. } if is_lost && credit >= mean / 2 => (spare, Watching::Nothing),
+            Opening::Fresh { .. } if has_too_many_positions && credit >= mean / 2 => {
+                (spare, Watching::Nothing)
+            }
             Opening::Fresh { .. } => {
                 self.fresh_length(run, (is_early || credit >= mean || is_last).then_some(spare))
             }
             _ => {
                 // The longer the way there, the longer it pays to stay.
-                let way = replayed + quoted;
+                let way = replayed + scripted;
                 let stay = 3 * self.short_length() + self.dice.below(way / 2 + 1);
                 (stay.max(credit.saturating_sub(way).min(spare)), Watching::Tracking)
             }
         };
         let limit = (depth_max - depth).min(room - replayed);
-        let limit = settings.steps_max.map_or(limit, |most| limit.min(most.saturating_add(quoted)));
-        let steps = (quoted + own).min(limit);
+        let limit =
+            settings.steps_max.map_or(limit, |most| limit.min(most.saturating_add(scripted)));
+        let steps = (scripted + own).min(limit);
         let is_guided = watch == Watching::Tracking && !is_early;
-        let steps_max = match is_guided && self.extended <= self.expected / EXTENSION_FACTOR {
+        let steps_max = match is_guided && self.extended <= self.expected / STEPS_PER_EXTENDED_STEP
+        {
             true => (steps + mean.saturating_mul(EXTENSION_FACTOR).min(room / 16)).min(limit),
             false => steps,
         };
@@ -260,7 +266,7 @@ impl<'a, I: Clone, V> Planner<'a, I, V> {
 
     /// Each example is played whole once, and later in part now and then, while they have taken less
     /// than a quarter of the steps.
-    fn example(&mut self, steps_max: usize) -> Option<Opening<'a, I>> {
+    fn example(&mut self, length_max: usize) -> Option<Opening<'a, I>> {
         let examples = &self.sweep.examples;
         let is_first_time = self.examples_played < examples.len();
         let is_due = !examples.is_empty() && self.example_steps <= self.expected / 4;
@@ -270,7 +276,7 @@ impl<'a, I: Clone, V> Planner<'a, I, V> {
         let example = &examples[self.examples_played % examples.len()];
         let whole = example.steps.len();
         let length = if is_first_time { whole } else { self.dice.below(2 * whole).min(whole) };
-        let steps = Cow::Borrowed(&example.steps[..length.min(steps_max)]);
+        let steps = Cow::Borrowed(&example.steps[..length.min(length_max)]);
         self.examples_played += 1;
         self.example_steps += steps.len();
         Some(Opening::Script { start: example.start.clone(), steps, shortens: None })
@@ -287,14 +293,14 @@ impl<'a, I: Clone, V> Planner<'a, I, V> {
         let index = archive.choose(reach, &mut self.dice)?;
         let (cell, settings) = (archive.cell(index), &self.sweep.settings);
         // What was chosen from one view may not be allowed in another.
-        let is_portable = !settings.sources.iter().any(|it| matches!(it, Source::View(_)))
-            && self.sweep.examples.iter().all(|it| it.portable == it.steps.len());
+        let can_be_reordered = !settings.sources.iter().any(|it| matches!(it, Source::View(_)))
+            && self.sweep.examples.iter().all(|it| it.listed_steps == it.steps.len());
         let is_worth_a_try = !archive.has_lost_position()
             && cell.cost() >= 2 * STEPS_SAVED_MIN
             && self.shortcuts.iter().all(|(other, _)| *other != index)
             && self.dice.below(2 + self.shortcuts_missed) == 0;
-        if is_portable && is_worth_a_try {
-            // Frames add up, so that none of them is wasted just because it changed no bucket.
+        if can_be_reordered && is_worth_a_try {
+            // A turn that changed nothing can go. A frame that changed no bucket still moved things.
             let stay_max =
                 if settings.frame_seconds.is_some() { usize::MAX } else { fields.stride };
             let (place, steps) = (cell.place, archive.paths.shortcut_to(cell.place, stay_max));

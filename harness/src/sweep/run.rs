@@ -49,7 +49,7 @@ pub(super) struct Played<I, V> {
     /// The sweep's first view, or else now and then the run's last.
     pub whole_view: Option<serde_json::Value>,
     /// The fingerprints of a few views.
-    pub samples: Vec<u64>,
+    pub view_prints: Vec<u64>,
 }
 
 impl<I, V> Played<I, V> {
@@ -61,11 +61,12 @@ impl<I, V> Played<I, V> {
     }
 
     /// Counts the run's steps, and frees them on its own thread unless they are needed later.
-    fn finish(mut self) -> Self {
+    fn finish(mut self, opening_end: usize) -> Self {
         self.depth = self.segment.depth() + self.segment.steps.len();
+        let scripted = opening_end.saturating_sub(self.segment.depth());
         let steps = &mut self.segment.steps;
         self.steps += steps.len();
-        self.has_input = steps.iter().any(|step| matches!(step, Step::Input(_)));
+        self.has_input = steps.iter().skip(scripted).any(|step| matches!(step, Step::Input(_)));
         if self.broken.is_empty()
             && self.crash.is_none()
             && !self.sightings.as_ref().is_some_and(Sightings::has_finds)
@@ -107,7 +108,7 @@ pub(super) fn play<I: Input, V: View>(
             run.played.changed = take(&mut tracker.changed);
             run.played.sightings = Some(tracker.into_sightings());
         }
-        return run.played.finish();
+        return run.played.finish(run.opening_end);
     }
 }
 
@@ -137,7 +138,7 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         let mut dice = Dice::stream(sweep.seed, plan.run as u64);
         let mut start = Start::default();
         start.seed = dice.bits();
-        // This draw is unused, but removing it would change the runs of every seed.
+        // This draw is unused, but removing it would change the first runs of every seed.
         dice.bits();
         let (mut from, mut shortens) = (None, None);
         match plan.opening {
@@ -150,8 +151,8 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
                 (start, from) = (archive.paths.start_of(place).clone(), Some(place));
             }
         }
-        let tracker =
-            (plan.watch == Watching::Tracking).then(|| Tracker::new(fields, archive, start.level));
+        let tracker = (plan.watch == Watching::Tracking || sweep.settings.hint.is_some())
+            .then(|| Tracker::new(fields, archive, start.level));
         let (steps, styles, trail) = (Vec::with_capacity(plan.steps.min(1024)), vec![], vec![]);
         let played = Played {
             segment: Segment { run: plan.run, start, from, shortens, steps, styles, trail },
@@ -165,7 +166,7 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
             sightings: None,
             changed: Vec::new(),
             whole_view: None,
-            samples: Vec::new(),
+            view_prints: Vec::new(),
         };
         let cloner = sweep.judge.player.factory.cloner.as_deref().filter(|_| !sweep.is_pair());
         Run {
@@ -195,7 +196,7 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         if self.played.segment.from.is_none() && self.test_rules(None, &now) {
             return Ok(());
         }
-        self.watch(self.depth, &now);
+        self.watch(&now);
         let opening = match &self.plan.opening {
             Opening::Script { steps, .. } => &steps[..],
             _ => &[],
@@ -247,12 +248,12 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
                 return Ok(());
             }
             now = next;
-            self.watch(self.depth, &now);
+            self.watch(&now);
             if let (Some(tracker), Some(cloner)) = (&mut self.tracker, self.cloner) {
                 tracker.keep_clone(|| (cloner.copy)(&game));
             }
             if is_counted && self.depth % STRETCH_STEPS == self.counted_step() {
-                self.played.samples.extend(fingerprint(&now));
+                self.played.view_prints.extend(fingerprint(&now));
             }
         }
         self.end_at(&now);
@@ -283,13 +284,16 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
                 let counted = (self.counted_step() + STRETCH_STEPS - 1 - begun % STRETCH_STEPS)
                     % STRETCH_STEPS
                     + 1;
-                self.played.samples.extend(views.get(counted).and_then(|it| fingerprint(it).ok()));
+                self.played
+                    .view_prints
+                    .extend(views.get(counted).and_then(|it| fingerprint(it).ok()));
             }
-            if self.plan.watch != Watching::Nothing {
-                let (mut unwatched, mut depth) = (&views[1..], begun);
+            if self.tracker.is_some() || self.played.sample.is_some() {
+                let mut unwatched = &views[1..];
+                self.depth = begun;
                 while let [view, rest @ ..] = unwatched {
-                    (unwatched, depth) = (rest, depth + 1);
-                    self.watch(depth, view);
+                    (unwatched, self.depth) = (rest, self.depth + 1);
+                    self.watch(view);
                 }
             }
             // A step that failed has no view.
@@ -316,7 +320,8 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
             let since = styles.last().map_or(begun, |it| it.0).max(tracker.last_advance);
             let is_stuck = patience.is_some_and(|patience| self.depth >= since + patience);
             let has_ended = patience.is_some_and(|patience| {
-                self.depth >= tracker.last_change().max(self.opening_end) + 2 * patience
+                self.depth >= self.opening_end + 2 * patience
+                    && tracker.has_been_still(self.depth, 2 * patience)
             });
             if has_ended && !matches!(self.plan.opening, Opening::Fresh { .. }) {
                 return 0;
@@ -334,20 +339,22 @@ impl<'a, I: Input, V: View> Run<'a, I, V> {
         (end - self.depth).min(if patience.is_some() { BLOCK_STEPS } else { STRETCH_STEPS })
     }
 
-    /// Shows the guide the view after `depth` steps.
+    /// Shows the guide the view at the current depth.
     #[inline(always)]
-    fn watch(&mut self, depth: usize, view: &V) {
+    fn watch(&mut self, view: &V) {
+        let depth = self.depth;
         if let Some(tracker) = &mut self.tracker {
             let hint = self.sweep.settings.hint.as_ref().map(|hint| hint(view));
             tracker.see(view, hint, depth);
-        } else if let Some(sample) = &mut self.played.sample {
+        }
+        if let Some(sample) = &mut self.played.sample {
             sample.see(depth.checked_sub(1).map(|step| &self.played.segment.steps[step]), view);
         }
     }
 
     fn end_at(&mut self, view: &V) {
         if self.counts_states() {
-            self.played.samples.extend(fingerprint(view));
+            self.played.view_prints.extend(fingerprint(view));
         }
         if self.plan.run % RUNS_PER_WHOLE_VIEW == 1 && !self.sweep.mode.is_verdict_only {
             self.played.whole_view = Some(json(view));

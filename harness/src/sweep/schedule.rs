@@ -28,7 +28,7 @@ const BATCH_RUNS: (usize, usize) = (16, 1024);
 const RUNS_PER_BATCH_RUN: usize = 32;
 
 /// The most views that are counted without a hint.
-const SAMPLES_MAX: usize = 1 << 20;
+const VIEW_PRINTS_MAX: usize = 1 << 20;
 
 impl<I: Input, V: View> Sweep<I, V> {
     pub fn play(self: &Arc<Self>) -> Swept<I> {
@@ -55,7 +55,7 @@ struct Schedule<'a, I, V> {
     unchanged: Map<String, Value>,
     /// The rules that are still being tested.
     open: Vec<&'a Rule<V>>,
-    samples: FxHashSet<u64>,
+    view_prints: FxHashSet<u64>,
     swept: Swept<I>,
 }
 
@@ -79,7 +79,7 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
             sample: Sample::default(),
             unchanged: Map::new(),
             open,
-            samples: FxHashSet::default(),
+            view_prints: FxHashSet::default(),
             swept,
         }
     }
@@ -101,7 +101,7 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
         }
         let (coverage, (hint_values, are_all)) =
             (&mut self.swept.coverage, self.known.archive.hint_values());
-        coverage.states = hint_values + self.samples.len();
+        coverage.states = hint_values + self.view_prints.len();
         coverage.is_every_state = settings.hint.is_some() && are_all;
         coverage.unchanged = self.unchanged.into_iter().map(|(name, _)| name).collect();
         self.swept
@@ -201,8 +201,8 @@ impl<'a, I: Input, V: View> Schedule<'a, I, V> {
         swept.coverage.steps += played.steps;
         swept.coverage.depth = swept.coverage.depth.max(played.depth);
         swept.has_input |= played.has_input;
-        if self.samples.len() < SAMPLES_MAX {
-            self.samples.extend(&played.samples);
+        if self.view_prints.len() < VIEW_PRINTS_MAX {
+            self.view_prints.extend(&played.view_prints);
         }
         let failure = |stop: &Stop| {
             let (script, lineage) = self.known.archive.paths.script(&played.segment);

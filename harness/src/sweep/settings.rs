@@ -34,7 +34,8 @@ impl<I, V> Default for Settings<I, V> {
 impl<I, V> Settings<I, V> {
     /// The sweep's budget of steps, for each run.
     pub fn mean_steps(&self) -> usize {
-        self.steps_max.unwrap_or(200)
+        // No longer script would fit in memory, and sums of lengths must not overflow.
+        self.steps_max.unwrap_or(200).min(1 << 28)
     }
 
     /// Why a sweep of `runs` runs with these settings would not show what it claims.

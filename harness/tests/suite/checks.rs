@@ -42,7 +42,7 @@ fn a_sweep_is_2000_runs_and_up_to_400000_steps_and_says_what_it_covered() {
     assert_eq!((&*result.name, &*result.kind), ("dial::on_the_dial", "always"));
     assert_eq!(
         pass(&result),
-        "2000 runs, 394431 steps, at least 12 distinct states, 4000 steps deep"
+        "2000 runs, 394314 steps, at least 12 distinct states, 4000 steps deep"
     );
 }
 

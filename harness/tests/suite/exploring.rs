@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use playproof::{Dice, Play, Suite};
+use playproof::{Dice, Play, Start, Suite};
 use serde::{Deserialize, Serialize};
 
 use crate::toy::*;
@@ -102,6 +102,34 @@ fn a_sweep_does_not_use_a_scenarios_cheat_or_its_long_frames() {
 }
 
 #[test]
+fn a_sweep_does_not_start_from_a_scenarios_situation() {
+    let build = |start: &Start| toy(start.situation("sum").unwrap_or(0.0), |_, (): &()| {})(start);
+    let suite = Suite::new("toy", build).inputs([()]).runs(50).always("is_small", |sum| *sum < 9.0);
+    let suite = suite.scenario("rich", |play| {
+        play.restart_from(Start::default().with_situation("sum", 999.0));
+        play.input(());
+    });
+    pass(&suite.results()[0]);
+}
+
+#[test]
+fn a_game_that_ends_may_have_no_limit_on_its_steps() {
+    let suite =
+        adder().inputs_from_view(|sum, _| (*sum < 30).then_some(1)).runs(100).steps_max(usize::MAX);
+    let result = only(suite.sometimes("ends", |sum| *sum == 30));
+    assert_eq!(pass(&result), "came up in 100 of 100 runs");
+}
+
+#[test]
+fn a_hints_values_are_counted_from_the_first_run() {
+    let suite = adder().inputs([1]).runs(2).steps_max(5).explore(|sum| *sum);
+    assert_eq!(
+        pass(&only(suite.always("holds", |_| true))),
+        "2 runs, 10 steps, 6 distinct states, 5 steps deep"
+    );
+}
+
+#[test]
 fn the_coverage_names_the_fields_that_never_changed() {
     #[derive(Clone, Debug, Default, Serialize, Deserialize)]
     struct View {
@@ -162,7 +190,7 @@ fn an_endless_game_is_explored_only_fifty_runs_deep() {
     let suite = adder().inputs([1]).steps_max(2).explore(|sum| *sum).clones::<Toy<i32, i32>>();
     assert_eq!(
         pass(&only(suite.always("holds", |_| true))),
-        "2000 runs, 3982 steps, 101 distinct states, 100 steps deep"
+        "2000 runs, 3984 steps, 101 distinct states, 100 steps deep"
     );
 }
 

@@ -116,7 +116,7 @@ impl<I: Input, V: View> Sweeping<I, V> {
 }
 
 fn runs<I, V>(Subject { suite, options, .. }: &Subject<I, V>) -> usize {
-    let by_steps = options.steps.map(|steps| steps.div_ceil(suite.sweep.mean_steps().max(1)));
+    let by_steps = options.steps.map(|steps| steps / suite.sweep.mean_steps().max(1));
     by_steps.or(options.runs).unwrap_or(suite.sweep.runs)
 }
 

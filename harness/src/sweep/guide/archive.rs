@@ -219,6 +219,7 @@ impl<I: Clone, V> Archive<I, V> {
             self.cells.push(Cell { place, snapshot: None, visits: 1, is_inner: false });
             self.by_hash.add(cell)
         });
+        let snapshot = snapshot.filter(|_| self.has_room_for_clones());
         let cell = &mut self.cells[index];
         self.snapshots += usize::from(snapshot.is_some());
         self.snapshots -= usize::from(cell.snapshot.is_some());

@@ -23,7 +23,7 @@ pub(super) enum Role {
     /// Where the player is: the two or three numbers that inputs move furthest, in small steps.
     Position,
     /// Anything else that inputs change often, such as a speed or the current screen.
-    Control,
+    Steered,
     /// What changes seldom, such as a key, a level or the length of a list.
     Progress,
     /// What changes often by itself, such as an enemy's position. It is combined with nothing.
@@ -37,7 +37,7 @@ pub(super) struct Field {
     pub role: Role,
     /// The difference between two values that counts. 0 for choices, which all count.
     unit: f64,
-    /// Values up to twice 2 to this power, in units, all count. Larger ones count ever more coarsely.
+    /// How many binary digits of a value count, after its first. So large values get wide buckets.
     bits: u32,
     /// Its value in a fresh game.
     pub first: f64,
@@ -130,7 +130,7 @@ fn role(sample: &Sample, number: &Number) -> Role {
             true if is_wide && !is_one_way => Role::Position,
             true => Role::Progress,
             false if is_wide => Role::Position,
-            false => Role::Control,
+            false => Role::Steered,
         },
         _ if is_slow => Role::Progress,
         _ if kind == Kind::Choice || number.rises.min(number.falls) == 0 => Role::Ignored,
@@ -168,7 +168,7 @@ fn choose_position(numbers: &[Number], roles: &mut [Role]) {
     for index in candidates.into_iter().filter(|index| !kept.contains(index)) {
         roles[index] = match numbers[index].rate() < SLOW_RATE {
             true => Role::Progress,
-            false if is_two_way(index) => Role::Control,
+            false if is_two_way(index) => Role::Steered,
             false => Role::Noise,
         };
     }

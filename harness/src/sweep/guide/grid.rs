@@ -24,8 +24,8 @@ pub(super) enum GridKind {
     PositionAndProgress,
     /// The position and one progress number.
     PositionAndOne,
-    PositionAndControl,
-    ControlAndProgress,
+    PositionAndSteered,
+    SteeredAndProgress,
 }
 
 impl GridKind {
@@ -88,7 +88,7 @@ impl Grid {
     /// counters and scores from drowning the grids in which a new cell is hard to come by.
     pub fn weight(&self, runs: usize, visits: usize, penalty: usize, cost: usize) -> f64 {
         // How far the kind is trusted, and how much its ease counts against it.
-        let (trust, doubt) = match self.kind {
+        let (trust, ease_exponent) = match self.kind {
             GridKind::Hint => (128.0, 0),
             GridKind::PositionAndProgress => (32.0, 16),
             GridKind::Position => (8.0, 4),
@@ -101,11 +101,11 @@ impl Grid {
         // Square roots, unlike other powers, are the same on every platform.
         let rarity = (penalty as f64).sqrt().recip();
         let merit = rarity * (rarity / (self.size as f64).sqrt()).sqrt() / (cost + 100) as f64;
-        trust * merit * power(1.02 - self.ease_after(runs), doubt)
+        trust * merit * power(1.02 - self.ease_after(runs), ease_exponent)
     }
 }
 
-/// `powi` may round differently on another platform, and a seed must give the same sweep on all.
+/// `powi` may round differently on another platform, which would change what a seed plays.
 fn power(mut base: f64, mut exponent: usize) -> f64 {
     let mut result = 1.0;
     while exponent > 0 {

@@ -1,7 +1,7 @@
 //! Works out from the views which states of a game are new, so that a sweep can carry on from them.
 //!
 //! 1. The first runs are *sampled* to see how each number in the view behaves (`sample.rs`).
-//! 2. Each number then gets a *role*: position, control, progress or noise (`fields.rs`).
+//! 2. Each number then gets a *role*: position, steered, progress or noise (`fields.rs`).
 //! 3. Later runs are *tracked*. Each view falls into several *cells*: one for each number alone, and
 //!    one for each of some combinations of roles. All cells of one such kind form a *grid*
 //!    (`tracker.rs`).

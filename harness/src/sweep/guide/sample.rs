@@ -47,9 +47,9 @@ pub(super) struct Number {
     /// How often it rose and fell after each input, and how often its speed did.
     responses: [[ByInput; 2]; 2],
     /// How often its first change after each input was a rise and a fall, however late it came.
-    answers: ByInput,
+    first_changes: ByInput,
     /// The number of presses at its last change.
-    answered: usize,
+    presses_seen: usize,
 }
 
 impl Sample {
@@ -82,9 +82,9 @@ impl Sample {
             };
             let number = &mut self.numbers[index];
             number.reads += 1;
-            if number.value != leaf.value && number.answered < self.presses.0 {
-                number.answered = self.presses.0;
-                number.answers[(leaf.value < number.value) as usize][self.presses.1] += 1;
+            if number.value != leaf.value && number.presses_seen < self.presses.0 {
+                number.presses_seen = self.presses.0;
+                number.first_changes[(leaf.value < number.value) as usize][self.presses.1] += 1;
             }
             if number.value != leaf.value || number.speed != 0.0 {
                 number.change_to(leaf.value, trial, seconds);
@@ -110,7 +110,10 @@ impl Sample {
                 let counts = theirs.responses.as_flattened().as_flattened().as_flattened();
                 let sums = ours.responses.as_flattened_mut().as_flattened_mut().as_flattened_mut();
                 add_counts(sums, counts);
-                add_counts(ours.answers.as_flattened_mut(), theirs.answers.as_flattened());
+                add_counts(
+                    ours.first_changes.as_flattened_mut(),
+                    theirs.first_changes.as_flattened(),
+                );
             }
         }
     }
@@ -126,8 +129,8 @@ impl Sample {
         let tables = number.responses.iter().flat_map(|[rises, falls]| {
             [0, 1].map(|moment| [&self.trials[moment], &rises[moment], &falls[moment]])
         });
-        let [rises, falls] = &number.answers;
-        let answers = std::array::from_fn(|class| rises[class] + falls[class]);
+        let [rises, falls] = &number.first_changes;
+        let first_changes = std::array::from_fn(|class| rises[class] + falls[class]);
         let is_dependent = |[trials, rises, falls]: [&[u32; CLASSES]; 3]| {
             let row = |class: usize| {
                 let (rose, fell) = (rises[class], falls[class]);
@@ -139,7 +142,7 @@ impl Sample {
             // Chance alone gives about 2 for each class.
             2.0 * (surprise(&columns) - spread) > 4.0 * rows.len() as f64 + 20.0
         };
-        tables.chain([[&answers, rises, falls]]).any(is_dependent)
+        tables.chain([[&first_changes, rises, falls]]).any(is_dependent)
     }
 }
 
@@ -159,7 +162,7 @@ fn add_counts(sums: &mut [u32], counts: &[u32]) {
 
 impl Number {
     fn new(first: Leaf) -> Self {
-        let (value, (responses, answers, answered)) = (first.value, Default::default());
+        let (value, (responses, first_changes, presses_seen)) = (first.value, Default::default());
         let (range, travel, speed) = ((value, value), 0.0, 0.0);
         Number {
             first,
@@ -172,8 +175,8 @@ impl Number {
             value,
             speed,
             responses,
-            answers,
-            answered,
+            first_changes,
+            presses_seen,
         }
     }
 

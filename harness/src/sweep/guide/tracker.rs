@@ -32,7 +32,7 @@ struct Slot {
 #[derive(Clone, Copy, Default)]
 struct State {
     position: u64,
-    control: u64,
+    steered: u64,
     progress: u64,
     /// Of all three, with their finest buckets.
     whole: u64,
@@ -51,8 +51,9 @@ pub(in crate::sweep) struct Tracker<'a, I, V> {
     stride: usize,
     steps_to_read: usize,
     reads: usize,
-    /// How many states it has been in, counting returns.
-    changes: usize,
+    /// The depth at which the state or the hint last changed, and whether either ever has.
+    last_change: usize,
+    has_moved: bool,
     /// The depth at which some number, or the hint, last took a value that the archive lacks.
     pub last_discovery: usize,
     /// The depth at which the run last got somewhere that it had not been.
@@ -136,7 +137,8 @@ impl<'a, I: Clone, V: View> Tracker<'a, I, V> {
                 * if archive.has_lost_position() { LOST_STRIDE_FACTOR } else { 1 },
             steps_to_read: 0,
             reads: 0,
-            changes: 0,
+            last_change: 0,
+            has_moved: false,
             last_discovery: 0,
             last_advance: 0,
             trail: Vec::with_capacity(128),
@@ -144,13 +146,14 @@ impl<'a, I: Clone, V: View> Tracker<'a, I, V> {
         }
     }
 
-    /// The depth at which the state last changed, noise aside.
-    pub fn last_change(&self) -> usize {
-        self.trail.last().map_or(0, |(depth, _)| *depth)
+    /// Whether neither the state nor the hint has changed since `steps` before this depth, as far as
+    /// the views that were read can show. Noise and clocks do not count.
+    pub fn has_been_still(&self, depth: usize, steps: usize) -> bool {
+        depth >= self.last_change + steps + 2 * self.stride
     }
 
     pub fn into_sightings(mut self) -> Sightings<I, V> {
-        self.cells.sightings.is_dead_end = self.changes <= 1;
+        self.cells.sightings.is_dead_end = !self.has_moved && self.reads > 2;
         self.cells.sightings
     }
 
@@ -162,14 +165,19 @@ impl<'a, I: Clone, V: View> Tracker<'a, I, V> {
             && self.hint != Some(hint)
         {
             let before = self.hint.replace(hint).unwrap_or(hint);
+            (self.last_change, self.has_moved) = (depth, before != hint);
             let novelty = self.cells.enter(GridKind::Hint, 0, before, hint);
             self.note(novelty, true);
         }
-        if self.steps_to_read == 0 {
-            self.steps_to_read = self.stride;
-            self.read(view);
+        match (self.stride, self.steps_to_read) {
+            // The fields have no roles yet.
+            (0, _) => {}
+            (stride, 0) => {
+                self.steps_to_read = stride - 1;
+                self.read(view);
+            }
+            _ => self.steps_to_read -= 1,
         }
-        self.steps_to_read -= 1;
     }
 
     /// Gives a clone of the game to the cells that were found at the last view.
@@ -208,7 +216,7 @@ impl<'a, I: Clone, V: View> Tracker<'a, I, V> {
         }
         if self.state.whole != was.whole {
             self.trail.push((self.cells.depth, self.state.whole));
-            self.changes += 1;
+            (self.last_change, self.has_moved) = (self.cells.depth, self.reads > 0);
             self.combine(was);
         }
         self.reads += 1;
@@ -235,7 +243,7 @@ impl<'a, I: Clone, V: View> Tracker<'a, I, V> {
             Role::Ignored => return,
             Role::Noise => None,
             Role::Position => Some(&mut self.state.position),
-            Role::Control => Some(&mut self.state.control),
+            Role::Steered => Some(&mut self.state.steered),
             Role::Progress => Some(&mut self.state.progress),
         };
         let bucket = field.bucket(leaf.value);
@@ -290,16 +298,16 @@ impl<'a, I: Clone, V: View> Tracker<'a, I, V> {
         if has_progress {
             enter(GridKind::Progress, was.progress, now.progress);
         }
-        if now.control != 0 {
-            let (before, after) = (was.control ^ was.progress, now.control ^ now.progress);
-            enter(GridKind::ControlAndProgress, before, after);
+        if now.steered != 0 {
+            let (before, after) = (was.steered ^ was.progress, now.steered ^ now.progress);
+            enter(GridKind::SteeredAndProgress, before, after);
         }
         if now.position == 0 {
             return;
         }
-        if now.control != 0 {
-            let (before, after) = (was.position ^ was.control, now.position ^ now.control);
-            enter(GridKind::PositionAndControl, before, after);
+        if now.steered != 0 {
+            let (before, after) = (was.position ^ was.steered, now.position ^ now.steered);
+            enter(GridKind::PositionAndSteered, before, after);
         }
         let novelty = enter(GridKind::Position, was.position, now.position);
         let (before, after) = (was.position ^ was.progress, now.position ^ now.progress);
