@@ -1,8 +1,11 @@
 //! Runs a child under time and memory limits, and kills any descendants that it leaves behind.
 
 mod meter;
-#[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(windows, path = "windows.rs")]
+#[cfg(unix)]
+#[path = "unix.rs"]
+mod system;
+#[cfg(windows)]
+#[path = "windows.rs"]
 mod system;
 
 use std::collections::VecDeque;
