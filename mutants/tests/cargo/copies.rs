@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 
-use crate::support::Project;
 use crate::{CONFIG, game};
 
 #[test]
@@ -67,7 +66,7 @@ mod links {
     use std::path::Path;
 
     use super::*;
-    use crate::support::{Ran, files};
+    use crate::support::{Project, Ran, files};
     use crate::{OPEN, catches_woven, verified};
 
     fn link(project: &Project, link: &str, target: impl AsRef<Path>) {
