@@ -11,6 +11,7 @@ fn audit(project: &Project, more: &[&str]) -> Ran {
     project.run(&[&["audit", "--since=main", "--operators=standard"], more].concat())
 }
 
+#[cfg(unix)]
 fn undo(project: &Project) {
     project.git(&["reset", "--quiet", "--hard"]);
     project.git(&["clean", "--quiet", "-d", "--force"]);
