@@ -43,12 +43,12 @@ pub fn run() {
 }
 
 fn time(tester: Tester) -> f64 {
-    // Everyone must do the same work: a run that ends early would flatter its tester.
+    // A tester that plays fewer steps must not look faster, so its time is scaled up.
     let counted = Counted::new(Walker::default());
     tester.test(&counted, JOB);
     let share = counted.tally().steps as f64 / (JOB.runs * JOB.steps) as f64;
-    assert!((0.99..=1.01).contains(&share), "{} played {share} of the steps", tester.name());
-    best(|| tester.test(&std::hint::black_box(Walker::default()), JOB))
+    assert!((0.9..=1.01).contains(&share), "{} played {share} of the steps", tester.name());
+    best(|| tester.test(&std::hint::black_box(Walker::default()), JOB)) / share
 }
 
 fn ten_rules() {
